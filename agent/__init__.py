@@ -1,0 +1,1 @@
+"""The research engine. It draws nothing; front ends hold a `Session` and listen to its events."""

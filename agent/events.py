@@ -1,0 +1,131 @@
+"""Everything that can happen in a session. The journal is a list of these, and `state.fold` gives them meaning."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from agent.records import Call, Limit, Limits, Message, Note, Observation, Part, Passage, Record, Status, Usage
+
+Purpose = Literal["plan", "replan", "answer"]
+
+
+class _Event(Record, frozen=True, kw_only=True, tag=True, tag_field="event"):
+    at: float = 0.0
+    """Seconds of research spent on this question so far."""
+
+
+class Asked(_Event, frozen=True):
+    question: str
+    time: str
+    """Local time, in ISO 8601."""
+    limits: Limits
+
+
+class Started(_Event, frozen=True):
+    """The model and the sources are ready, and the clock runs."""
+
+    model: str
+
+
+class Noticed(_Event, frozen=True):
+    """Something that the user should know, though the run goes on."""
+
+    text: str
+
+
+class ModelCalled(_Event, frozen=True):
+    purpose: Purpose
+    messages: tuple[Message, ...]
+
+
+class ModelReplied(_Event, frozen=True):
+    """The last call ended, well or not."""
+
+    text: str
+    usage: Usage
+
+
+class Planned(_Event, frozen=True):
+    """The steps still to do are now these."""
+
+    calls: tuple[Call, ...]
+    corrections: tuple[str, ...] = ()
+    """What was wrong with the parts of the reply that were left out."""
+    chat: bool = False
+
+
+class PlanRejected(_Event, frozen=True):
+    """The reply was malformed or brought no new step, so the plan stands."""
+
+    corrections: tuple[str, ...]
+
+
+class StepStarted(_Event, frozen=True):
+    step: int
+
+
+class StepObserved(_Event, frozen=True):
+    step: int
+    observation: Observation
+    passages: dict[int, Passage]
+    """Those that are new to the session, by label."""
+
+
+class Reviewed(_Event, frozen=True):
+    notes: tuple[Note, ...]
+
+
+class LimitReached(_Event, frozen=True):
+    limit: Limit
+
+
+class Wrote(_Event, frozen=True):
+    part: Part
+
+
+class AnswerRestarted(_Event, frozen=True):
+    """What was written so far is void."""
+
+
+class Finished(_Event, frozen=True):
+    status: Status
+    error: str | None = None
+
+
+Event = (
+    Asked
+    | Started
+    | Noticed
+    | ModelCalled
+    | ModelReplied
+    | Planned
+    | PlanRejected
+    | StepStarted
+    | StepObserved
+    | Reviewed
+    | LimitReached
+    | Wrote
+    | AnswerRestarted
+    | Finished
+)
+
+
+class Progress(Record, frozen=True):
+    """How far a download or an index has got. Listeners get it; the journal does not."""
+
+    task: str
+    done: int = 0
+    total: int = 0
+    """Zero when unknown."""
+
+
+class Draft(Record, frozen=True):
+    """A reply while it streams. Listeners get it; the journal does not."""
+
+    sentence: str
+    """The answer's unfinished, and so unchecked, sentence."""
+    tokens: int
+    """An estimate of what the call has used so far."""
+
+
+Update = Event | Progress | Draft
+Listener = Callable[[Update], None]

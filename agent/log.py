@@ -1,0 +1,53 @@
+"""The one way that anything happens in a session: journal, then state, then listeners."""
+
+import asyncio
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from agent.events import Asked, Draft, Event, Finished, Listener, Noticed, Progress, Started
+from agent.state import State, Turn, fold
+from agent.text import one_line
+
+
+class Log:
+    def __init__(self, state: State, store: Callable[[Event], None]) -> None:
+        self.state = state
+        self.listeners: list[Listener] = []
+        self._store = store
+        self._clock_zero: float | None = None
+
+    @property
+    def turn(self) -> Turn:
+        return self.state.turn
+
+    @property
+    def seconds(self) -> float:
+        """Time spent on the current question. Downloads, indexing and time between runs do not count."""
+        if self._clock_zero is not None:
+            return asyncio.get_running_loop().time() - self._clock_zero
+        return self.turn.seconds if self.state.turns else 0.0
+
+    def emit(self, event: Event) -> None:
+        event = replace(event, at=0.0 if isinstance(event, Asked) else round(self.seconds, 3))
+        self._store(event)
+        self.apply(event)
+
+    def apply(self, event: Event) -> None:
+        """Take an event without storing it. Only for reporting that the journal itself failed."""
+        if isinstance(event, Started):
+            self._clock_zero = asyncio.get_running_loop().time() - event.at
+        elif isinstance(event, Finished):
+            self._clock_zero = None
+        self.state = fold(self.state, event)
+        self._tell(event)
+
+    def notice(self, text: str) -> None:
+        self.emit(Noticed(one_line(text)))
+
+    def show(self, update: Progress | Draft) -> None:
+        self._tell(update)
+
+    def _tell(self, update: Event | Progress | Draft) -> None:
+        for listener in self.listeners:
+            listener(update)

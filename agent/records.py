@@ -1,0 +1,135 @@
+"""The nouns of a research session, as immutable values."""
+
+from typing import Literal
+
+import msgspec
+
+Limit = Literal["steps", "tokens", "seconds", "cost"]
+Status = Literal["answered", "partial", "no_evidence", "unsourced", "stopped", "failed"]
+Verdict = Literal["found", "weak", "empty", "error", "unreachable"]
+"""The program's own judgement of a step's result."""
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Defaults are left out of the journal, so changing one changes the journal format."""
+
+
+class Origin(Record, frozen=True):
+    """The page, file or calculation that a passage comes from."""
+
+    source: str
+    """A web address or an absolute path."""
+    title: str
+    date: str | None = None
+    short: str = ""
+    """A shorter input for `read` than `source`, where there is one."""
+
+    @property
+    def address(self) -> str:
+        return self.short or self.source
+
+
+class Link(Record, frozen=True):
+    text: str
+    address: str
+
+
+class Passage(Record, frozen=True):
+    """A stretch of a source, in the source's own words. Only passages can be cited."""
+
+    origin: Origin
+    text: str
+    location: str = ""
+    """Its heading path, term or page."""
+    page: int | None = None
+    kind: Literal["text", "snippet", "calculation"] = "text"
+
+
+class Observation(Record, frozen=True):
+    """What one step brought back."""
+
+    verdict: Verdict
+    text: str
+    """Exactly what the model is shown."""
+    labels: tuple[int, ...] = ()
+    """Its passages, best first."""
+    addresses: tuple[str, ...] = ()
+    """The addresses that it showed, which `read` may therefore open."""
+    clear: bool = False
+    """Whether one passage plainly answers the goal."""
+
+
+class Call(Record, frozen=True):
+    """A step as it was planned."""
+
+    number: int
+    goal: str
+    tool: str
+    input: str | None
+    """None while the step waits on others."""
+    retries: tuple[int, ...] = ()
+    """The failed steps whose goal it takes over."""
+
+
+class Note(Record, frozen=True):
+    """The judgement of one finished step."""
+
+    step: int
+    met: bool
+    text: str = ""
+    picks: tuple[int, ...] = ()
+    """The labels of the passages that the model found useful."""
+
+
+class Limits(Record, frozen=True):
+    """What one question may spend."""
+
+    steps: int
+    tokens: int
+    seconds: float
+    evidence_tokens: int
+    answer_words: int
+    observation_chars: int
+    cost: float | None = None
+
+
+class Usage(Record, frozen=True):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None
+    """In US dollars; None when the price is unknown."""
+    estimated: bool = False
+    """Whether the server left some of the counts out."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [cost for cost in (self.cost, other.cost) if cost is not None]
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            sum(costs) if costs else None,
+            self.estimated or other.estimated,
+        )
+
+
+class Message(Record, frozen=True):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Part(Record, frozen=True):
+    """A piece of an answer. Joined in order, the parts that are not withheld are its Markdown."""
+
+    text: str
+    """Citation marks in it are the session's passage labels."""
+    kind: Literal["prose", "code", "remark"] = "prose"
+    """A remark is the program's own word on the answer, such as what is missing."""
+    withheld: str = ""
+    """Why it is kept out of the answer."""
+    uncited: bool = False
+    """Whether it makes a claim that no passage was found for."""

@@ -1,0 +1,149 @@
+"""What the user chose. A flag beats the environment, which beats `config.toml`."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
+from urllib.parse import urlsplit
+
+import msgspec
+import platformdirs
+from msgspec.structs import replace
+
+from agent.errors import UsageError
+from agent.records import Limits, Record
+
+Depth = Literal["quick", "standard", "deep"]
+Count = Annotated[int, msgspec.Meta(gt=0)]
+Amount = Annotated[float, msgspec.Meta(gt=0, lt=1e9)]
+
+DEPTHS: dict[Depth, Limits] = {
+    "quick": Limits(4, 25_000, 180, evidence_tokens=2_000, answer_words=150, observation_chars=1_600),
+    "standard": Limits(12, 80_000, 600, evidence_tokens=6_000, answer_words=600, observation_chars=2_400),
+    "deep": Limits(40, 500_000, 1_800, evidence_tokens=60_000, answer_words=3_000, observation_chars=6_000),
+}
+DEFAULT_SOURCES = ("web", "wikipedia")
+
+
+class Settings(Record, frozen=True):
+    model: str = "local"
+    base_url: str | None = None
+    source: tuple[str, ...] = ()
+    docs: tuple[str, ...] = ()
+    allow_host: tuple[str, ...] = ()
+    depth: Depth = "standard"
+    max_steps: Count | None = None
+    max_tokens: Count | None = None
+    max_seconds: Amount | None = None
+    contact: str | None = None
+    """An email or web address for the User-Agent, so that sites can reach the user."""
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.source if self.source or self.docs else DEFAULT_SOURCES
+
+    @property
+    def limits(self) -> Limits:
+        limits = DEPTHS[self.depth]
+        return replace(
+            limits,
+            steps=self.max_steps or limits.steps,
+            tokens=self.max_tokens or limits.tokens,
+            seconds=self.max_seconds or limits.seconds,
+        )
+
+
+_FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+_EXPECTED = {
+    Count | None: "a whole number above 0",
+    Amount | None: "a number above 0",
+    tuple[str, ...]: "a list of texts in quotes",
+}
+
+
+def config_file() -> Path:
+    return _folder(platformdirs.user_config_path("citewalk")) / "config.toml"
+
+
+def sessions_folder() -> Path:
+    return _folder(platformdirs.user_data_path("citewalk")) / "sessions"
+
+
+def cache_folder() -> Path:
+    return _folder(platformdirs.user_cache_path("citewalk")) / "cache"
+
+
+def _folder(usual: Path) -> Path:
+    return Path(os.environ.get("CITEWALK_HOME") or usual).expanduser().absolute()
+
+
+def load_settings(flags: Mapping[str, object]) -> Settings:
+    chosen: dict[str, Any] = {}
+    for layer in (_from_file(config_file()), _from_environment(), _from_flags(flags)):
+        # Sources are chosen as a whole, so that `--docs` alone never inherits the web.
+        if layer.keys() & {"source", "docs"}:
+            chosen |= {"source": (), "docs": ()}
+        chosen |= layer
+    settings = Settings(**chosen)
+    if settings.base_url:
+        check_url(settings.base_url, "--base-url")
+    return replace(settings, docs=tuple(map(_existing_path, settings.docs)))
+
+
+def check_url(url: str, option: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url
+    except ValueError:
+        pass
+    raise UsageError(f"{option} must be an address that begins with http:// or https://, not {url!r}.")
+
+
+def _from_file(path: Path) -> dict[str, object]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{path} could not be read as TOML in UTF-8: {error}") from error
+    values = {}
+    for key, value in table.items():
+        if (name := key.replace("-", "_")) not in _FIELDS:
+            raise UsageError(f"{path}: there is no setting {key!r}. The settings are {', '.join(_FIELDS)}.")
+        values[name] = _checked(name, value, f"{path}: {key}")
+    return values
+
+
+def _from_environment() -> dict[str, object]:
+    values = {}
+    for name, kind in _FIELDS.items():
+        if text := os.environ.get(variable := f"CITEWALK_{name.upper()}"):
+            items = [item.strip() for item in text.split(os.pathsep if name == "docs" else ",") if item.strip()]
+            values[name] = _checked(name, items if get_origin(kind) is tuple else text, variable)
+    return values
+
+
+def _from_flags(flags: Mapping[str, object]) -> dict[str, object]:
+    given = (name for name in _FIELDS if flags.get(name) is not None)
+    return {name: _checked(name, flags[name], f"--{name.replace('_', '-')}") for name in given}
+
+
+def _checked(name: str, value: object, where: str) -> object:
+    kind = _FIELDS[name]
+    if get_origin(kind) is tuple and isinstance(value, str):
+        value = [value]
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError:
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        expected = f"one of {', '.join(choices)}" if choices else _EXPECTED.get(kind, "a text in quotes")
+        raise UsageError(f"{where} must be {expected}, not {value!r}.") from None
+
+
+def _existing_path(path: str) -> str:
+    resolved = os.path.realpath(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises on a wrong name
+    if not path or not os.path.exists(resolved):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        raise UsageError(f"--docs {path}: there is no such file or folder.")
+    return resolved

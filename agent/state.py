@@ -1,0 +1,169 @@
+"""What a session's events add up to. Prompts are built from this, and panes draw it."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import Literal, assert_never
+
+from msgspec.structs import replace
+
+from agent import events
+from agent.records import Call, Limit, Limits, Note, Observation, Part, Passage, Record, Status, Usage
+
+StepStatus = Literal["waiting", "ready", "running", "done", "failed", "dropped", "skipped"]
+
+
+class Step(Record, frozen=True):
+    call: Call
+    revision: int
+    """The revision of the plan that added it."""
+    progress: Literal["planned", "started", "dropped", "skipped"] = "planned"
+    """A replan drops a step; the end of research skips it."""
+    observation: Observation | None = None
+    note: Note | None = None
+
+    @property
+    def status(self) -> StepStatus:
+        if self.observation:
+            met = self.note.met if self.note else self.observation.verdict == "found"
+            return "done" if met and self.observation.labels else "failed"
+        if self.progress == "planned":
+            return "waiting" if self.call.input is None else "ready"
+        return "running" if self.progress == "started" else self.progress
+
+    @property
+    def open(self) -> bool:
+        return self.status in ("waiting", "ready", "running")
+
+
+class Turn(Record, frozen=True):
+    """One question and all that was done for it."""
+
+    question: str
+    time: str
+    limits: Limits
+    model: str | None = None
+    """None until the model is ready."""
+    steps: tuple[Step, ...] = ()
+    revision: int = 0
+    plan_due: bool = True
+    corrections: tuple[str, ...] = ()
+    rejections: int = 0
+    """Rejected replies in a row."""
+    chat: bool = False
+    calling: events.Purpose | None = None
+    """What the model is working on now."""
+    calls: tuple[Usage, ...] = ()
+    seconds: float = 0.0
+    limit: Limit | None = None
+    answer: tuple[Part, ...] = ()
+    status: Status | None = None
+    """None until the run ends."""
+    error: str | None = None
+    history: tuple[events.Event, ...] = ()
+
+    @property
+    def usage(self) -> Usage:
+        return sum(self.calls, Usage())
+
+    @property
+    def observed(self) -> list[Step]:
+        return [step for step in self.steps if step.observation]
+
+    def step(self, number: int) -> Step:
+        return self.steps[number - 1]
+
+    @property
+    def missing(self) -> list[str]:
+        """The goals that were not met, by their own step or by a later try."""
+        met = {step.call.goal.casefold() for step in self.steps if step.status == "done"}
+        retried = {number for step in self.steps if step.status != "dropped" for number in step.call.retries}
+        goals = (
+            step.call.goal
+            for step in self.steps
+            if step.status not in ("done", "dropped")
+            and not (step.note and step.note.met)
+            and step.call.number not in retried
+        )
+        return list(dict.fromkeys(goal for goal in goals if goal.casefold() not in met))
+
+
+class State(Record, frozen=True):
+    turns: tuple[Turn, ...] = ()
+    passages: dict[int, Passage] = {}  # noqa: RUF012 - msgspec copies it
+    """Every passage of the session, by label."""
+
+    @property
+    def turn(self) -> Turn:
+        return self.turns[-1]
+
+
+def fold_all(log: Iterable[events.Event]) -> State:
+    return reduce(fold, log, State())
+
+
+def fold(state: State, event: events.Event) -> State:
+    if isinstance(event, events.Asked):
+        return replace(state, turns=(*state.turns, Turn(event.question, event.time, event.limits)))
+    if isinstance(event, events.StepObserved):
+        state = replace(state, passages=state.passages | event.passages)
+    turn = replace(state.turn, seconds=event.at, history=(*state.turn.history, event))
+    return replace(state, turns=(*state.turns[:-1], _advance(turn, event)))
+
+
+def _advance(turn: Turn, event: events.Event) -> Turn:  # noqa: C901 - one flat case for each event
+    match event:
+        case events.Started(model):
+            steps = _changed(turn.steps, lambda step: step.progress == "skipped", progress="planned")
+            return replace(turn, model=model, steps=steps, status=None, error=None)
+        case events.ModelCalled(purpose):
+            return replace(turn, calling=purpose)
+        case events.ModelReplied(_, usage):
+            return replace(turn, calling=None, calls=(*turn.calls, usage))
+        case events.Planned():
+            return _revised(turn, event)
+        case events.PlanRejected(corrections):
+            return replace(turn, corrections=corrections, rejections=turn.rejections + 1)
+        case events.StepStarted(number):
+            return _with_step(turn, number, progress="started")
+        case events.StepObserved(number, observation):
+            return replace(_with_step(turn, number, observation=observation), plan_due=True)
+        case events.Reviewed(notes):
+            return reduce(lambda noted, note: _with_step(noted, note.step, note=note), notes, turn)
+        case events.LimitReached(limit):
+            return replace(turn, limit=turn.limit or limit)
+        case events.Wrote(part):
+            return replace(turn, answer=(*turn.answer, part))
+        case events.AnswerRestarted():
+            return replace(turn, answer=())
+        case events.Finished(status, error):
+            steps = _changed(turn.steps, lambda step: step.open, progress="skipped")
+            return replace(turn, steps=steps, status=status, error=error, calling=None)
+        case events.Asked() | events.Noticed():
+            return turn
+        case _:
+            assert_never(event)
+
+
+def _revised(turn: Turn, plan: events.Planned) -> Turn:
+    """Finished steps stay, and the remaining ones are replaced."""
+    calls = {call.number: call for call in plan.calls}
+    known = _changed(turn.steps, lambda step: step.open and step.call.number not in calls, progress="dropped")
+    steps = [replace(step, call=calls.pop(step.call.number, step.call)) for step in known]
+    revision = turn.revision + bool(calls or not turn.revision)
+    return replace(
+        turn,
+        steps=(*steps, *(Step(call, revision) for call in calls.values())),
+        revision=revision,
+        plan_due=False,
+        corrections=plan.corrections,
+        rejections=0,
+        chat=plan.chat,
+    )
+
+
+def _with_step(turn: Turn, number: int, **changes: object) -> Turn:
+    return replace(turn, steps=_changed(turn.steps, lambda step: step.call.number == number, **changes))
+
+
+def _changed(steps: tuple[Step, ...], chosen: Callable[[Step], bool], **changes: object) -> tuple[Step, ...]:
+    return tuple(replace(step, **changes) if chosen(step) else step for step in steps)

@@ -1,0 +1,56 @@
+"""Running blocking work without holding up the screen, a stop or the program's exit."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from typing import Protocol, TypeVar, TypeVarTuple
+
+from anyio import to_thread
+
+from agent.events import Progress
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+
+class Watcher(Protocol):
+    """Whoever waits for slow preparation, such as a download or an index."""
+
+    def notice(self, text: str) -> None: ...
+
+    def show(self, update: Progress) -> None: ...
+
+
+class _Abandoned(BaseException):
+    """Ends a thread whose result nobody awaits. Not an Exception, so that libraries do not retry it."""
+
+
+class _WatcherAcrossThreads:
+    def __init__(self, watcher: Watcher) -> None:
+        self.abandoned = threading.Event()
+        self._watcher = watcher
+        self._loop = asyncio.get_running_loop()
+
+    def notice(self, text: str) -> None:
+        self._pass_on(lambda: self._watcher.notice(text))
+
+    def show(self, update: Progress) -> None:
+        self._pass_on(lambda: self._watcher.show(update))
+
+    def _pass_on(self, tell: Callable[[], None]) -> None:
+        if self.abandoned.is_set():
+            raise _Abandoned
+        self._loop.call_soon_threadsafe(lambda: self.abandoned.is_set() or tell())
+
+
+async def in_thread(work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    return await to_thread.run_sync(work, *arguments, abandon_on_cancel=True)
+
+
+async def watched(work: Callable[[Watcher], Result], watcher: Watcher) -> Result:
+    """Run work that reports its progress. Once cancelled, it ends at its next report."""
+    across = _WatcherAcrossThreads(watcher)
+    try:
+        return await in_thread(work, across)
+    finally:
+        across.abandoned.set()
