@@ -23,7 +23,7 @@ DEPTHS: dict[Depth, Limits] = {
     "standard": Limits(12, 80_000, 600, evidence_tokens=6_000, answer_words=600, observation_chars=2_400),
     "deep": Limits(40, 500_000, 1_800, evidence_tokens=60_000, answer_words=3_000, observation_chars=6_000),
 }
-DEFAULT_SOURCES = ("web", "wikipedia")
+DEFAULT_SOURCES = ("web", "wikipedia", "papers")
 
 
 class Settings(Record, frozen=True):
@@ -33,9 +33,11 @@ class Settings(Record, frozen=True):
     docs: tuple[str, ...] = ()
     allow_host: tuple[str, ...] = ()
     depth: Depth = "standard"
+    effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
     max_steps: Count | None = None
     max_tokens: Count | None = None
     max_seconds: Amount | None = None
+    max_cost: Amount | None = None
     contact: str | None = None
     """An email or web address for the User-Agent, so that sites can reach the user."""
 
@@ -51,6 +53,7 @@ class Settings(Record, frozen=True):
             steps=self.max_steps or limits.steps,
             tokens=self.max_tokens or limits.tokens,
             seconds=self.max_seconds or limits.seconds,
+            cost=self.max_cost,
         )
 
 
@@ -137,7 +140,8 @@ def _checked(name: str, value: object, where: str) -> object:
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError:
-        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        literals = [part for part in (kind, *get_args(kind)) if get_origin(part) is Literal]
+        choices = [choice for literal in literals for choice in get_args(literal)]
         expected = f"one of {', '.join(choices)}" if choices else _EXPECTED.get(kind, "a text in quotes")
         raise UsageError(f"{where} must be {expected}, not {value!r}.") from None
 

@@ -1,0 +1,98 @@
+"""From the `model` and `base_url` settings to a model that is ready to call."""
+
+import os
+import re
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from dataclasses import replace
+
+import msgspec
+
+from agent.errors import CitewalkError, UsageError
+from agent.events import Progress
+from agent.models import embedded, prices
+from agent.models.client import ChatClient, Endpoint
+from agent.models.local import choose_local
+from agent.models.model import UNKNOWN_WINDOW, Model, Traits
+from agent.models.providers import EMBEDDED_DIALECT, PROVIDERS, Provider, url_of
+from agent.settings import Settings, check_url
+from agent.threads import Watcher, in_thread, watched
+
+
+@asynccontextmanager
+async def connect(settings: Settings, watcher: Watcher) -> AsyncIterator[Model | None]:
+    """Yield None for `--model none`."""
+    kind, _, name = settings.model.partition(":")
+    async with AsyncExitStack() as stack:
+        if settings.model == "none":
+            yield None
+        elif settings.base_url:
+            name = "" if settings.model == "local" else settings.model
+            yield await _served(stack, Provider(settings.base_url, "CITEWALK_API_KEY"), None, name, settings)
+        elif kind == "local":
+            _require_price(settings, None, settings.model)
+            yield await _embedded(stack, name, watcher)
+        elif (kind := kind.lower().replace(".", "").replace("-", "")) in PROVIDERS:
+            provider = msgspec.structs.replace(PROVIDERS[kind], url=check_url(url_of(kind), f"{kind.upper()}_BASE_URL"))
+            yield await _served(stack, provider, kind, name, settings)
+        else:
+            raise UsageError(
+                f"--model {settings.model!r} is unknown. Use local, none, or PROVIDER:NAME with one of "
+                f"{', '.join(PROVIDERS)}; or name a server with --base-url."
+            )
+
+
+async def _embedded(stack: AsyncExitStack, name: str, watcher: Watcher) -> ChatClient:
+    name, model, path = await watched(lambda across: choose_local(name, across), watcher)
+    label = f"local:{name} ({model.download.title})" if model.download.title else f"local:{name}"
+    watcher.show(Progress(f"Loading {label}"))
+    url, key = await stack.enter_async_context(embedded.serve(path, model.window))
+    endpoint = Endpoint(url, name, key, "the embedded server", own_machine=True)
+    traits = Traits(label, model.window, model.small, model.caveat)
+    return await stack.enter_async_context(aclosing(await in_thread(ChatClient, endpoint, EMBEDDED_DIALECT, traits)))
+
+
+async def _served(stack: AsyncExitStack, provider: Provider, kind: str | None, name: str, settings: Settings) -> ChatClient:
+    hosted = bool(kind) and not provider.own_machine
+    if hosted and not name:
+        raise UsageError(f"Name the model too: --model {kind}:NAME.")
+    endpoint = Endpoint(provider.url, name, _key(provider, needed=hosted), provider.key_variable, provider.own_machine)
+    dialect = msgspec.structs.replace(provider.dialect, answer_effort=settings.effort)
+    traits = Traits("", reasons=bool(settings.effort or re.search(provider.reasoning_models or "(?!)", name)))
+    client = await stack.enter_async_context(aclosing(await in_thread(ChatClient, endpoint, dialect, traits)))
+
+    window = None
+    if not hosted:
+        listed = await client.facts.models()
+        name = name or _only_model([str(entry.get("id")) for entry in listed], endpoint)
+        client.endpoint = replace(endpoint, model=name)
+        window = await client.facts.window(name, listed)
+    if not provider.own_machine and not client.facts.window_is_a_guess:
+        traits.price, listed_window = await in_thread(prices.look_up, name, provider.prices)
+        window = window or listed_window
+    traits.window = window or UNKNOWN_WINDOW
+    traits.label = f"{kind}:{name}" if kind else f"{name} at {endpoint.server}"
+    _require_price(settings, traits.price, traits.label)
+    return client
+
+
+def _key(provider: Provider, needed: bool) -> str | None:
+    key = os.environ.get(provider.key_variable, "").strip()
+    if needed and not key:
+        raise CitewalkError(f"This model needs a key. Set {provider.key_variable}, or use --model local, which needs none.")
+    if not re.fullmatch(r"[ -~]*", key):
+        raise UsageError(f"{provider.key_variable} holds characters that no key has. Copy it again.")
+    return key or None
+
+
+def _only_model(names: list[str], endpoint: Endpoint) -> str:
+    if not names:
+        raise CitewalkError(f"{endpoint.server} lists no model. Check that it is running, and name one with --model.")
+    if len(names) > 1:
+        raise UsageError(f"{endpoint.server} has several models. Name one with --model: {', '.join(names[:12])}.")
+    return names[0]
+
+
+def _require_price(settings: Settings, price: object, label: str) -> None:
+    if settings.max_cost and not price:
+        raise UsageError(f"--max-cost cannot be kept, because no price is known for {label}. Use --max-tokens instead.")

@@ -1,0 +1,1 @@
+"""Turning a publisher's original weights into a file that runs without PyTorch."""

@@ -1,0 +1,64 @@
+"""A BERT cross-encoder's weights to an 8-bit CTranslate2 folder."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ctranslate2 import specs
+from safetensors.numpy import load_file
+
+
+def convert(source: Path, target: Path) -> None:
+    config = json.loads((source / "config.json").read_bytes())
+    weights = {name.removeprefix("bert."): array for name, array in load_file(source / "model.safetensors").items()}
+    encoder = specs.TransformerEncoderSpec(
+        num_layers=config["num_hidden_layers"],
+        num_heads=config["num_attention_heads"],
+        activation=specs.Activation.GELU,
+        pre_norm=False,
+        layernorm_embedding=True,
+        num_source_embeddings=2,
+        embeddings_merge=specs.EmbeddingsMerge.ADD,
+    )
+    model = specs.TransformerEncoderModelSpec(encoder, pooling_layer=True, pooling_activation=specs.Activation.Tanh)
+
+    encoder.scale_embeddings = False
+    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+    for table, name in zip(encoder.embeddings, ("word", "token_type"), strict=True):
+        table.weight = weights[f"embeddings.{name}_embeddings.weight"]
+    for spec, names in _layers(model):
+        scale, shift = (np.concatenate([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
+        if isinstance(spec, specs.common_spec.LayerNormSpec):
+            spec.gamma, spec.beta = scale, shift
+        else:
+            spec.weight, spec.bias = scale, shift
+
+    vocabulary = json.loads((source / "tokenizer.json").read_bytes())["model"]["vocab"]
+    model.register_vocabulary(sorted(vocabulary, key=vocabulary.get))
+    model.config.unk_token = "[UNK]"
+    model.config.layer_norm_epsilon = config["layer_norm_eps"]
+    model.validate()
+    model.optimize(quantization="int8")
+    target.mkdir()
+    model.save(str(target))
+    # CTranslate2 stops at the pooler, so the last layer is applied by the caller: its weights, then its bias.
+    np.save(target / "classifier.npy", np.append(weights["classifier.weight"], weights["classifier.bias"]))
+    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+
+
+def _layers(model: Any) -> list[tuple[Any, list[str]]]:
+    """Each CTranslate2 layer, with the original layers that are stacked to fill it."""
+    layers = [(model.encoder.layernorm_embedding, ["embeddings.LayerNorm"]), (model.pooler_dense, ["pooler.dense"])]
+    for number, layer in enumerate(model.encoder.layer):
+        within = [
+            (layer.self_attention.linear[0], ["attention.self.query", "attention.self.key", "attention.self.value"]),
+            (layer.self_attention.linear[1], ["attention.output.dense"]),
+            (layer.self_attention.layer_norm, ["attention.output.LayerNorm"]),
+            (layer.ffn.linear_0, ["intermediate.dense"]),
+            (layer.ffn.linear_1, ["output.dense"]),
+            (layer.ffn.layer_norm, ["output.LayerNorm"]),
+        ]
+        layers += [(spec, [f"encoder.layer.{number}.{name}" for name in names]) for spec, names in within]
+    return layers

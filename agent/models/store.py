@@ -1,0 +1,124 @@
+"""Getting a model's files: from the Hugging Face cache if they are there, and otherwise from the hub."""
+
+import hashlib
+import importlib
+import re
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import huggingface_hub as hub
+from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
+from tqdm import tqdm
+
+from agent.errors import CitewalkError
+from agent.events import Progress
+from agent.models.catalogue import Download, HubFile, Weights, size_text
+from agent.text import clip, one_line
+from agent.threads import Watcher
+
+_HUB_TIMEOUT_SECONDS = 10
+
+
+class HubRefusedError(CitewalkError):
+    """The hub answered, and its answer was no."""
+
+
+class HubUnreachableError(CitewalkError):
+    """The hub did not answer, which says nothing about the model."""
+
+
+def downloaded(download: Download) -> Path | None:
+    """Never touches the network."""
+    if build := download.build:
+        path = hub.try_to_load_from_cache(build.repository, build.name, revision=build.revision)
+        if isinstance(path, str):
+            return Path(path)
+    if download.weights and (product := _product_path(download.weights)).exists():
+        return product
+    return None
+
+
+def obtain(download: Download, watcher: Watcher) -> Path:
+    if path := downloaded(download):
+        return path
+    try:
+        if download.build:
+            try:
+                return _fetch(download.build, download.title, watcher)
+            except HubRefusedError:
+                if not download.weights:
+                    raise
+        assert download.weights
+        return _convert(download.weights, download.title, watcher)
+    except OSError as error:
+        raise CitewalkError(
+            f"{download.title} could not be stored in {hub.constants.HF_HUB_CACHE}: {error.strerror or error}. "
+            "Free some space, or set HF_HOME to another folder."
+        ) from error
+
+
+def _product_path(weights: Weights) -> Path:
+    return Path(hub.constants.HF_HUB_CACHE) / "citewalk-converted" / weights.product
+
+
+def _convert(weights: Weights, title: str, watcher: Watcher) -> Path:
+    files = [_fetch(HubFile(weights.repository, name), title, watcher) for name in weights.names]
+    watcher.show(Progress(f"Converting {title}, once"))
+    product = _product_path(weights)
+    product.parent.mkdir(parents=True, exist_ok=True)
+    # Built aside and moved, so that an interrupted conversion never looks finished.
+    with tempfile.TemporaryDirectory(dir=product.parent) as scratch:
+        built = Path(scratch, product.name)
+        importlib.import_module(f"agent.models.convert.{weights.converter}").convert(files[0].parent, built)
+        if not product.exists():
+            built.replace(product)
+    return product
+
+
+def _fetch(file: HubFile, title: str, watcher: Watcher) -> Path:
+    try:
+        # Asked first because a download retries for long, and reports a refusal as if it were an outage.
+        url = hub.hf_hub_url(file.repository, file.name, revision=file.revision)
+        listed = hub.get_hf_file_metadata(url, token=False, timeout=_HUB_TIMEOUT_SECONDS)
+        size = listed.size or 0
+        task = f"Downloading {title} ({size_text(size / 1e6)})" if size > 1e7 else f"Downloading {title}"
+        watcher.show(Progress(task, 0, size))
+        bar = _progress_bar(task, size, watcher)
+        path = Path(hub.hf_hub_download(file.repository, file.name, revision=file.revision, token=False, tqdm_class=bar))
+    except HfHubHTTPError as error:
+        status = error.response.status_code
+        # To a client with no token, the hub reports a repository that is gone as 401.
+        if status in (403, 404) or isinstance(error, RepositoryNotFoundError):
+            raise HubRefusedError(f"The model hub refused {title} (HTTP {status}).") from error
+        raise HubUnreachableError(f"The model hub failed (HTTP {status})") from error
+    except (httpx2.HTTPError, ConnectionError, hub.errors.LocalEntryNotFoundError) as error:
+        raise HubUnreachableError(f"No network connection to the model hub ({clip(one_line(str(error)), 90)})") from error
+    _check(path, file.sha256 or listed.etag or "", title)
+    return path
+
+
+def _check(path: Path, sha256: str, title: str) -> None:
+    if not re.fullmatch(r"[0-9a-f]{64}", sha256):  # Small files have a git object name instead.
+        return
+    with path.open("rb") as file:
+        intact = hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    if not intact:
+        path.resolve().unlink()
+        path.unlink(missing_ok=True)
+        raise CitewalkError(f"The download of {title} failed its checksum and was deleted. Try again.")
+
+
+def _progress_bar(task: str, size: int, watcher: Watcher) -> type[Any]:
+    """The hub's client reports progress only through a tqdm class."""
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, **_: object) -> None:
+            super().__init__(disable=True)
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            watcher.show(Progress(task, int(self.n), size))
+
+    return Bar
