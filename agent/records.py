@@ -43,6 +43,8 @@ class Passage(Record, frozen=True):
     """Its heading path, term or page."""
     page: int | None = None
     kind: Literal["text", "snippet", "calculation"] = "text"
+    cut: str = ""
+    """For part of a table, a mark that says how many rows are shown."""
 
 
 class Observation(Record, frozen=True):

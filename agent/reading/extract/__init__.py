@@ -1,0 +1,77 @@
+"""From the bytes of a page or file to a document. The format is told by content first, and by name second."""
+
+import re
+from pathlib import PurePosixPath
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+from w3lib.encoding import html_to_unicode
+
+from agent.errors import StepError
+from agent.reading.document import Document, document
+from agent.reading.extract import data, html, markup, pdf, plain
+from agent.reading.extract.extracted import Extracted
+from agent.records import Origin
+
+_HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.{0,2000}?-->\s*)*<(!doctype html|html|head|body)\b", re.I | re.S)
+_BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_MEDIA_SUFFIXES = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "text/markdown": ".md",
+    "text/csv": ".csv",
+    "text/tab-separated-values": ".tsv",
+    "application/json": ".json",
+}
+_TEXT_READERS = {
+    **dict.fromkeys((".md", ".markdown", ".mdx"), markup.read_markdown),
+    **dict.fromkeys((".txt", ".text", ".rst", ".adoc", ".org", ""), plain.read_text),
+    **dict.fromkeys((".csv", ".tsv"), data.read_csv),
+    ".json": data.read_json,
+}
+_HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+_LARGEST_HTML = 10_000_000
+"""Its tree takes about thirty times as much memory."""
+
+
+class NotTextError(StepError):
+    """An image, an archive, a program or the like."""
+
+
+def is_pdf(start: bytes) -> bool:
+    return re.match(rb"[\s\x00\xef\xbb\xbf]{0,1024}%PDF-", start) is not None
+
+
+def is_readable(start: bytes, name: str) -> bool:
+    """Judged by the first few kilobytes."""
+    if start.startswith(b"PK\x03\x04"):
+        return name.lower().endswith(".docx") or b"word/" in start or b"[Content_Types].xml" in start
+    return is_pdf(start) or start.startswith(_BYTE_ORDER_MARKS) or b"\x00" not in start
+
+
+def extract(content: bytes, origin: Origin, media_type: str = "") -> Document:
+    """`origin.title` is kept when the content has no title of its own."""
+    found = _read(content, origin.source, media_type)
+    result = document(replace(origin, title=found.title or origin.title, date=found.date or origin.date), found.blocks)
+    if not result.blocks:
+        raise StepError("It holds no text.")
+    return result
+
+
+def _read(content: bytes, source: str, media_type: str) -> Extracted:
+    on_web = source.startswith(("http://", "https://"))
+    name = urlsplit(source).path if on_web else source
+    if not is_readable(content[:4096], name):
+        raise NotTextError(f"It is not a text, PDF or Word document ({media_type or 'binary data'}).")
+    if is_pdf(content):
+        return pdf.read_pdf(content)
+    if content.startswith(b"PK\x03\x04"):
+        return markup.read_docx(content)
+
+    _, text = html_to_unicode(media_type or None, content)
+    suffix = _MEDIA_SUFFIXES.get(media_type.partition(";")[0].strip().lower()) or PurePosixPath(name).suffix.lower()
+    if suffix in _HTML_SUFFIXES or _HTML_START.match(text):
+        if len(content) > _LARGEST_HTML:
+            raise StepError(f"It is larger than {_LARGEST_HTML // 10**6} MB, the limit for HTML.")
+        return html.read_page(text, source)
+    return _TEXT_READERS.get(suffix, plain.read_code)(re.sub("\r\n?", "\n", text), source)

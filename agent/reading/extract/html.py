@@ -1,0 +1,139 @@
+"""Web pages. trafilatura decides what is the page's own text, and our walk of the tree keeps its structure.
+
+trafilatura's own output would not do: it drops many headings, and tables that are mostly links.
+"""
+
+import re
+from itertools import pairwise
+
+import lxml.html
+import trafilatura
+from htmldate import find_date
+from lxml import etree
+from lxml.html import HtmlElement
+
+from agent.errors import StepError
+from agent.reading.document import Block
+from agent.reading.extract.extracted import Extracted
+from agent.reading.extract.structure import blocks_of
+
+_UNREAD_TAGS = frozenset("head script style noscript template svg nav footer button select textarea iframe dialog".split())  # noqa: SIM905
+_UNREAD_CLASSES = frozenset(
+    "navheader navfooter navbox vertical-navbox sphinxsidebar breadcrumb breadcrumbs headerlink mw-editsection "  # noqa: SIM905
+    "reference references reflist footnote-reference noprint sortkey sr-only catlinks printfooter".split()
+)
+_UNREAD_ROLES = frozenset(("navigation", "contentinfo", "search", "dialog", "alertdialog"))
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_FOOTNOTE = re.compile(r"\s*\[?\s*(\d{1,3}|[a-z*†])\s*\]?\s*")
+
+_WALL_CHARS = 700
+"""A page with more text than this is an article about walls, not a wall."""
+_WALLS = {
+    "is a bot check": r"verify (that )?you('re| are) (a )?human|are you a (robot|human)|checking (your browser|if the site)"
+    r"|just a moment\.\.\.|unusual traffic|(complete|solve) the (captcha|security check)|attention required!|not a robot",
+    "needs JavaScript": r"(enable|turn on|requires?|needs?) javascript|javascript (is|must be) (required|disabled|enabled)",
+    "is behind a login": r"(sign|log) ?in (is required|required|to (continue|read|view|see|access))"
+    r"|subscribe to (continue|read)|must (be logged|log|sign) in",
+}
+
+
+def read_page(text: str, source: str) -> Extracted:
+    tree = parse(text)
+    title = tree.findtext(".//title") or tree.xpath("string(.//h1)")
+    date = _date(tree)
+    scripted = tree.find(".//script") is not None
+    asks_password = tree.find(".//input[@type='password']") is not None
+    blocks = _own_text(tree, read_fragment(tree, source))
+    _refuse_walls(title, " ".join(block.text for block in blocks[:100]), scripted, asks_password)
+    return Extracted(blocks, title, date)
+
+
+def parse(text: str) -> HtmlElement:
+    try:
+        # As bytes, because lxml refuses a string that declares an encoding.
+        parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+        return lxml.html.document_fromstring(re.sub("[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f]", "", text).encode(), parser)
+    except etree.ParserError:
+        raise StepError("It holds no text.") from None
+
+
+def read_fragment(tree: HtmlElement, source: str) -> list[Block]:
+    """For HTML that is all content. It prunes the tree."""
+    for element in [element for element in tree.iterdescendants() if _is_unread(element)]:
+        element.drop_tree()
+    return blocks_of(tree, source)
+
+
+def _is_unread(element: HtmlElement) -> bool:
+    tag = element.tag
+    if tag == "sup":
+        text = element.text_content()
+        if _FOOTNOTE.fullmatch(text) and ("[" in text or element.xpath("boolean(.//a|parent::a)")):
+            return True
+    if tag in _UNREAD_TAGS or not element.attrib or tag == "body":
+        return tag in _UNREAD_TAGS
+    classes = _UNREAD_CLASSES.intersection(element.get("class", "").split())
+    return (
+        bool(classes - {"reference"} or (classes and tag == "sup"))  # Sphinx calls every link a reference.
+        or element.get("id") == "toc"
+        or element.get("role") in _UNREAD_ROLES
+        or element.get("hidden") in ("", "hidden")
+        or bool(_HIDDEN.search(element.get("style", "")))
+    )
+
+
+def _own_text(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
+    """Tables always stay. So do lists and code that stand within the page's own text."""
+    etree.strip_elements(tree, "sup", with_tail=False)
+    main = trafilatura.bare_extraction(tree, fast=True, favor_recall=True, include_comments=False)
+    words = _words(main.text or "") if isinstance(main, trafilatura.settings.Document) else []
+    known: set[object] = {*words, *pairwise(words)}
+
+    def is_known(block: Block) -> bool:
+        own = _words(block.text)
+        pieces = list(pairwise(own)) or own
+        return sum(piece in known for piece in pieces) >= 0.6 * len(pieces)
+
+    kept = [block.kind != "row" and is_known(block) for block in blocks]
+    substantial = [_is_substantial(block) for block in blocks]
+    if 2 * sum(map(min, kept, substantial)) < sum(substantial):  # trafilatura took the wrong part of the page.
+        kept = list(map(max, kept, substantial))
+    if not any(kept):
+        return blocks
+    first, last = kept.index(True), len(kept) - kept[::-1].index(True)
+    return [
+        block
+        for index, block in enumerate(blocks)
+        if kept[index]
+        or block.kind != "prose"
+        or (first < index and block.text.startswith("- ") and (index < last or block.path == blocks[last - 1].path != ()))
+    ]
+
+
+def _is_substantial(block: Block) -> bool:
+    return block.kind == "prose" and len(block.text) - 3 * sum(len(link.text) for link in block.links) > 150
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text)
+
+
+def _date(tree: HtmlElement) -> str | None:
+    """Only a date that the page declares. One guessed from its text would pass off an example as the page's age."""
+    declared = tree.xpath("//meta|//script[@type='application/ld+json']|(//time[@datetime])[1]")
+    markup = "".join(etree.tostring(element, encoding="unicode", with_tail=False, method="html") for element in declared)
+    if not re.search(r"(19|20)\d\d[-/]?[01]\d", markup):
+        return None
+    return find_date(f"<html><body>{markup}</body></html>", extensive_search=False, original_date=True)
+
+
+def _refuse_walls(title: str, text: str, scripted: bool, asks_password: bool) -> None:
+    if len(text) > _WALL_CHARS:
+        return
+    walls = [wall for wall, pattern in _WALLS.items() if re.search(pattern, f"{title} {text}", re.IGNORECASE)]
+    if asks_password and len(text) < _WALL_CHARS // 2:
+        walls.append("is behind a login")
+    if scripted and len(re.sub(r"(?i)loading|please wait|\W", "", text)) < 12:
+        walls.append("needs JavaScript")
+    if walls:
+        raise StepError(f"The page {walls[0]}, so its text could not be read. Try another source.")

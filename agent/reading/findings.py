@@ -1,0 +1,115 @@
+"""What a tool found, and how it reads in a prompt."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from agent.reading.bm25 import Match
+from agent.reading.document import Block, Document
+from agent.records import Origin, Passage, Record, Verdict
+from agent.text import clip
+
+_WIDEST_LABEL = 999
+_LONGEST_PASSAGE_CHARS = 900
+# What could close the fence around page text, or be taken for one of a model's own control tokens.
+_STRUCTURE = re.compile(r"<(?=\s*/?\s*sources\b|[|｜])", re.IGNORECASE)
+
+
+class Focus(Record, frozen=True):
+    """What a step is after, and how much it may show."""
+
+    goal: str
+    chars: int
+    fill: bool = False
+    """Use all of `chars`, however low the passages score."""
+    most_chars: int | None = None
+    """What a summary or a named part, which get more than `chars`, must still fit in."""
+
+
+class Findings(Record, frozen=True):
+    verdict: Verdict
+    passages: tuple[Passage, ...] = ()
+    """In reading order."""
+    best_first: tuple[int, ...] = ()
+    """Indexes into `passages`."""
+    preface: str = ""
+    remarks: tuple[str, ...] = ()
+    """Cut marks, links and unread results, a line each."""
+    addresses: tuple[str, ...] = ()
+    clear: bool = False
+    with_addresses: bool = False
+    """Whether each source's address is shown. A `read` step's is its input."""
+
+    def text(self, labels: Sequence[int]) -> str:
+        passages = render(zip(labels, self.passages, strict=True), self.with_addresses)
+        return "\n".join(filter(None, [defused(self.preface), passages, *map(defused, self.remarks)]))
+
+    @property
+    def size(self) -> int:
+        return len(self.text([_WIDEST_LABEL] * len(self.passages)))
+
+
+def failure(verdict: Verdict, message: str, chars: int) -> Findings:
+    return Findings(verdict, preface=clip(message, chars))
+
+
+def defused(text: str) -> str:
+    return _STRUCTURE.sub("‹", text)
+
+
+def render(labelled: Iterable[tuple[int, Passage]], with_addresses: bool) -> str:
+    """Only a real label begins a line: the later lines of a passage are indented."""
+    lines = []
+    for origin, group in groupby(labelled, key=lambda entry: entry[1].origin):
+        lines.append(_heading(origin, with_addresses))
+        for label, passage in group:
+            place = ", ".join(filter(None, [passage.location, "search snippet" if passage.kind == "snippet" else ""]))
+            body = re.sub(r"(?m)^(\s*)\[(\d+)\]", r"\1(\2)", passage.text).replace("\n", "\n ")
+            lines.append(f"[{label}] ({place}) {body}" if place else f"[{label}] {body}")
+            lines += filter(None, [passage.cut])
+    return defused("\n".join(lines))
+
+
+def _heading(origin: Origin, with_address: bool) -> str:
+    address = origin.address if with_address and origin.address != origin.title else ""
+    return " ".join(filter(None, ["From", clip(origin.title, 80), origin.date and f"({origin.date})", address]))
+
+
+def assembled(chosen: Sequence[Match]) -> tuple[tuple[Passage, ...], tuple[int, ...]]:
+    """Join blocks that belong together. Return the passages in reading order, and their indexes best first."""
+    by_document: dict[int, list[tuple[int, Match]]] = {}
+    for place, match in enumerate(chosen):
+        by_document.setdefault(id(match.document), []).append((place, match))
+    runs: list[list[tuple[int, Match]]] = []
+    for entries in by_document.values():
+        size = 0
+        for index, entry in enumerate(sorted(entries, key=lambda entry: entry[1].position)):
+            size += len(entry[1].block.text)
+            if not index or not _continues(runs[-1][-1][1], entry[1], size):
+                runs.append([])
+                size = len(entry[1].block.text)
+            runs[-1].append(entry)
+    passages = tuple(_passage(run[0][1].document, [match.block for _, match in run]) for run in runs)
+    return passages, tuple(sorted(range(len(runs)), key=lambda index: min(place for place, _ in runs[index])))
+
+
+def _continues(earlier: Match, later: Match, size: int) -> bool:
+    above, block = earlier.block, later.block
+    if above.row or block.row:
+        return bool(above.row and block.row and above.row.first == block.row.first)
+    is_next = later.position == earlier.position + 1 and (above.path, above.page) == (block.path, block.page)
+    return is_next and (size <= _LONGEST_PASSAGE_CHARS or not block.joint)
+
+
+def _passage(document: Document, blocks: list[Block]) -> Passage:
+    first, cut = blocks[0], ""
+    text = first.text + "".join(block.joint + block.text for block in blocks[1:])
+    if first.row:
+        text = f"{first.row.header}\n{text}".lstrip("\n")
+        shown = {block.row.number for block in blocks if block.row}
+        if unshown := next((n for n in range(first.row.first, first.row.last + 1) if n not in shown), None):
+            total, onward = first.row.last - first.row.first + 1, max(shown) + 1
+            is_range = onward - min(shown) == len(shown) > 3 and onward <= first.row.last
+            rest = f"{document.origin.address}#rows={onward if is_range else unshown}-{first.row.last}"
+            cut = f"[{'first ' if unshown == onward else ''}{len(shown)} of {total} rows shown; more: read {rest}]"
+    return Passage(document.origin, text, document.location(first), first.page, "snippet" if document.is_snippet else "text", cut)

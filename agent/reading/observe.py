@@ -1,0 +1,83 @@
+"""What a step shows of one document, or of a search's results."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from agent.reading.bm25 import Match, matches_in
+from agent.reading.document import Document
+from agent.reading.findings import Findings, Focus, assembled, failure
+from agent.reading.overview import BROAD_GOAL, BROAD_SCALE, overview
+from agent.reading.parts import part_around, show_part
+from agent.reading.ranking import Ranking, Scorer, rank
+from agent.reading.selection import link_line, links_for, select, weak_preface
+from agent.reading.words import content_terms
+from agent.records import Link
+
+_MOST_LINKS = 12
+
+
+def observe_document(document: Document, fragment: str, focus: Focus, scorer: Scorer | None) -> Findings:
+    is_broad = not focus.goal.strip() or bool(BROAD_GOAL.search(focus.goal))
+    roomy = focus.chars if focus.fill else min(focus.chars * BROAD_SCALE, focus.most_chars or focus.chars * BROAD_SCALE)
+    if fragment and (part := show_part(document, fragment, roomy)):
+        return part
+    if is_broad and (findings := _whole(document, focus.goal, roomy) or overview(document, roomy)):
+        return findings
+
+    query = f"{focus.goal} {fragment}".strip()
+    ranking = rank(query, matches_in([document], query), scorer)
+    if findings := _whole(document, focus.goal, focus.chars, ranking):
+        return findings
+
+    def cut_mark(chosen: list[Match]) -> str:
+        return f"[{len(chosen)} of {len(document.blocks)} parts shown; more: read {around}]"
+
+    around = part_around(ranking.matches[0])
+    findings = select(ranking, focus, cut_mark, with_addresses=False)
+    if findings.verdict == "weak":  # The answer may be one link away.
+        findings = _with_links(findings, links_for(ranking.matches, focus.goal, 3, only_related=True), focus.chars)
+    return findings
+
+
+def observe_results(
+    query: str, by_words: list[Match], subject: frozenset[str], focus: Focus, scorer: Scorer | None
+) -> Findings:
+    ranking = rank(query, by_words, scorer, subject)
+    if not ranking.matches:
+        return failure("empty", "No results. Try other or fewer words.", focus.chars)
+    if BROAD_GOAL.search(focus.goal) and not focus.fill:
+        best = ranking.matches[0].document
+        is_only = all(match.document is best for match in by_words)
+        if is_only or content_terms(best.origin.title) <= content_terms(query):
+            return observe_document(best, "", focus, scorer)
+    return select(ranking, focus, lambda _: "[best parts only; read an address for more]", with_addresses=True)
+
+
+def with_remarks(findings: Findings, remarks: Sequence[Link], chars: int) -> Findings:
+    """Add as many as fit. Each is a line, and the address that it shows, if any."""
+    for remark in remarks:
+        addresses = (*findings.addresses, remark.address) if remark.address else findings.addresses
+        longer = replace(findings, remarks=(*findings.remarks, remark.text), addresses=addresses)
+        if remark.text not in findings.remarks and longer.size <= chars:
+            findings = longer
+    return findings
+
+
+def _with_links(findings: Findings, links: list[Link], chars: int) -> Findings:
+    return with_remarks(findings, [Link(link_line(link), link.address) for link in links], chars)
+
+
+def _whole(document: Document, goal: str, chars: int, ranking: Ranking | None = None) -> Findings | None:
+    if sum(len(block.text) for block in document.blocks) > chars:
+        return None
+    everything = [Match(document, position) for position in range(len(document.blocks))]
+    place = {match.position: place for place, match in enumerate(ranking.matches if ranking else everything)}
+    best_first = sorted(everything, key=lambda match: place.get(match.position, len(place)))
+    findings = Findings("found", *assembled(best_first), clear=bool(ranking and ranking.strength == "clear"))
+    if findings.size > chars:
+        return None
+    if ranking and ranking.strength in ("weak", "none"):
+        marked = replace(findings, verdict="weak", preface=weak_preface(ranking))
+        findings = marked if marked.size <= chars else replace(findings, verdict="weak")
+    return _with_links(findings, links_for(best_first, goal, _MOST_LINKS, only_related=False), chars)

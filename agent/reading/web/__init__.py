@@ -1,0 +1,1 @@
+"""Getting bytes from the network, safely and politely."""

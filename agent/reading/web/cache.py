@@ -1,0 +1,73 @@
+"""Fetched pages on disk, for as long as their servers call them fresh, within a fixed size."""
+
+import re
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from agent.records import Record
+from agent.retry import retry_after
+
+_CAPACITY_BYTES = 300_000_000
+_UNSTATED_FRESHNESS_SECONDS = 600
+
+
+class Page(Record, frozen=True):
+    address: str
+    """After redirects."""
+    media_type: str
+    content: bytes
+
+
+def freshness(headers: Mapping[str, str]) -> float:
+    """For how many more seconds a response may be reused."""
+    control = headers.get("cache-control", "").lower()
+    if "no-store" in control or "no-cache" in control:
+        return 0
+    if max_age := re.search(r"\bmax-age=\"?(\d{1,10})", control):
+        return int(max_age[1]) - (retry_after(headers.get("age")) or 0)
+    if "expires" in headers:
+        return 0 if headers["expires"].isdecimal() else retry_after(headers["expires"]) or 0
+    return _UNSTATED_FRESHNESS_SECONDS
+
+
+class PageCache:
+    """A cache that cannot be read or written is a cache that misses."""
+
+    def __init__(self, path: Path, capacity: int = _CAPACITY_BYTES) -> None:
+        self._path = path
+        self._capacity = capacity
+
+    def get(self, address: str) -> Page | None:
+        with suppress(sqlite3.Error, OSError), self._database() as database:
+            query = "SELECT final, media_type, content FROM pages WHERE address = ? AND expires > ?"
+            row = database.execute(query, (address, time.time())).fetchone()
+            return Page(*row) if row else None
+        return None
+
+    def put(self, address: str, page: Page, seconds: float) -> None:
+        now = time.time()
+        with suppress(sqlite3.Error, OSError), self._database() as database:
+            row = (address, page.address, page.media_type, now, now + seconds, len(page.content), page.content)
+            database.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            database.execute(
+                "DELETE FROM pages WHERE expires <= ? OR address IN (SELECT address FROM "
+                "(SELECT address, sum(size) OVER (ORDER BY stored DESC) AS total FROM pages) WHERE total > ?)",
+                (now, self._capacity),
+            )
+
+    def forget(self, addresses: Iterable[str]) -> None:
+        with suppress(sqlite3.Error, OSError), self._database() as database:
+            database.executemany("DELETE FROM pages WHERE ?1 IN (address, final)", [(item,) for item in addresses])
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self._path)) as database, database:
+            database.executescript(
+                "PRAGMA auto_vacuum = FULL; PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS pages "
+                "(address TEXT PRIMARY KEY, final, media_type, stored, expires, size, content)"
+            )
+            yield database
