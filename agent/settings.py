@@ -94,6 +94,14 @@ def load_settings(flags: Mapping[str, object]) -> Settings:
     return replace(settings, docs=tuple(map(_existing_path, settings.docs)))
 
 
+def api_key(variable: str) -> str | None:
+    """Keys come only from the environment, so that no file, flag or journal holds one."""
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise UsageError(f"{variable} holds characters that no key has. Copy it again.")
+    return key or None
+
+
 def check_url(url: str, option: str) -> str:
     try:
         parts = urlsplit(url)

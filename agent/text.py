@@ -25,5 +25,10 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: max(length - 1, 0)].rstrip() + "…"[:length]
 
 
+def as_markdown(text: str) -> str:
+    """Outside text, escaped so that Markdown shows it as it is and finds no link, tag or citation mark in it."""
+    return re.sub(r"[\\`*\[\]<~]|(?<!\w)_|_(?!\w)|^[#>+=-]|&(?=#?\w+;)", r"\\\g<0>", text.replace("【", "["))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

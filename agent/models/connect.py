@@ -1,6 +1,5 @@
 """From the `model` and `base_url` settings to a model that is ready to call."""
 
-import os
 import re
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
@@ -15,7 +14,7 @@ from agent.models.client import ChatClient, Endpoint
 from agent.models.local import choose_local
 from agent.models.model import UNKNOWN_WINDOW, Model, Traits
 from agent.models.providers import EMBEDDED_DIALECT, PROVIDERS, Provider, url_of
-from agent.settings import Settings, check_url
+from agent.settings import Settings, api_key, check_url
 from agent.threads import Watcher, in_thread, watched
 
 
@@ -56,7 +55,10 @@ async def _served(stack: AsyncExitStack, provider: Provider, kind: str | None, n
     hosted = bool(kind) and not provider.own_machine
     if hosted and not name:
         raise UsageError(f"Name the model too: --model {kind}:NAME.")
-    endpoint = Endpoint(provider.url, name, _key(provider, needed=hosted), provider.key_variable, provider.own_machine)
+    key = api_key(provider.key_variable)
+    if hosted and not key:
+        raise CitewalkError(f"{kind} needs a key. Set {provider.key_variable}, or use --model local, which needs none.")
+    endpoint = Endpoint(provider.url, name, key, provider.key_variable, provider.own_machine)
     dialect = msgspec.structs.replace(provider.dialect, answer_effort=settings.effort)
     traits = Traits("", reasons=bool(settings.effort or re.search(provider.reasoning_models or "(?!)", name)))
     client = await stack.enter_async_context(aclosing(await in_thread(ChatClient, endpoint, dialect, traits)))
@@ -74,15 +76,6 @@ async def _served(stack: AsyncExitStack, provider: Provider, kind: str | None, n
     traits.label = f"{kind}:{name}" if kind else f"{name} at {endpoint.server}"
     _require_price(settings, traits.price, traits.label)
     return client
-
-
-def _key(provider: Provider, needed: bool) -> str | None:
-    key = os.environ.get(provider.key_variable, "").strip()
-    if needed and not key:
-        raise CitewalkError(f"This model needs a key. Set {provider.key_variable}, or use --model local, which needs none.")
-    if not re.fullmatch(r"[ -~]*", key):
-        raise UsageError(f"{provider.key_variable} holds characters that no key has. Copy it again.")
-    return key or None
 
 
 def _only_model(names: list[str], endpoint: Endpoint) -> str:

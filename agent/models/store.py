@@ -9,7 +9,8 @@ from typing import Any
 
 import httpx2
 import huggingface_hub as hub
-from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
+from huggingface_hub import constants
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, RepositoryNotFoundError
 from tqdm import tqdm
 
 from agent.errors import CitewalkError
@@ -54,13 +55,13 @@ def obtain(download: Download, watcher: Watcher) -> Path:
         return _convert(download.weights, download.title, watcher)
     except OSError as error:
         raise CitewalkError(
-            f"{download.title} could not be stored in {hub.constants.HF_HUB_CACHE}: {error.strerror or error}. "
+            f"{download.title} could not be stored in {constants.HF_HUB_CACHE}: {error.strerror or error}. "
             "Free some space, or set HF_HOME to another folder."
         ) from error
 
 
 def _product_path(weights: Weights) -> Path:
-    return Path(hub.constants.HF_HUB_CACHE) / "citewalk-converted" / weights.product
+    return Path(constants.HF_HUB_CACHE) / "citewalk-converted" / weights.product
 
 
 def _convert(weights: Weights, title: str, watcher: Watcher) -> Path:
@@ -93,7 +94,7 @@ def _fetch(file: HubFile, title: str, watcher: Watcher) -> Path:
         if status in (403, 404) or isinstance(error, RepositoryNotFoundError):
             raise HubRefusedError(f"The model hub refused {title} (HTTP {status}).") from error
         raise HubUnreachableError(f"The model hub failed (HTTP {status})") from error
-    except (httpx2.HTTPError, ConnectionError, hub.errors.LocalEntryNotFoundError) as error:
+    except (httpx2.HTTPError, ConnectionError, LocalEntryNotFoundError) as error:
         raise HubUnreachableError(f"No network connection to the model hub ({clip(one_line(str(error)), 90)})") from error
     _check(path, file.sha256 or listed.etag or "", title)
     return path

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from agent.reading.document import Block, Document
 from agent.reading.words import content_terms, terms
@@ -39,9 +40,10 @@ class Match:
 
 
 def rows_of(document: Document, number: int) -> Iterator[tuple[int, str, str]]:
+    file_name = PurePath(document.origin.short).stem
     places: dict[tuple[str, ...], str] = {}
     for position, block in enumerate(document.blocks):
-        key = (document.origin.title, *block.path[-3:], block.row.header if block.row else "")
+        key = (document.origin.title, file_name, *block.path[-3:], block.row.header if block.row else "")
         if key not in places:
             places[key] = " ".join(dict.fromkeys(terms(" ".join(key))))
         yield number * POSITIONS + position, places[key], " ".join(terms(block.text))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from agent.reading.bm25 import Match, matches_in
 from agent.reading.document import Document
-from agent.reading.findings import Findings, Focus, assembled, failure
+from agent.reading.findings import Findings, Focus, assembled
 from agent.reading.overview import BROAD_GOAL, BROAD_SCALE, overview
 from agent.reading.parts import part_around, show_part
 from agent.reading.ranking import Ranking, Scorer, rank
@@ -44,8 +44,6 @@ def observe_results(
     query: str, by_words: list[Match], subject: frozenset[str], focus: Focus, scorer: Scorer | None
 ) -> Findings:
     ranking = rank(query, by_words, scorer, subject)
-    if not ranking.matches:
-        return failure("empty", "No results. Try other or fewer words.", focus.chars)
     if BROAD_GOAL.search(focus.goal) and not focus.fill:
         best = ranking.matches[0].document
         is_only = all(match.document is best for match in by_words)

@@ -20,6 +20,7 @@ _OPEN_GOAL = re.compile(
 )
 _CLEAR_CHARS = 1_000
 _WEAK_CHARS = 1_200
+_SHORT_PAGE_CHARS = 700
 _RELEVANCE_SPREAD = 5.0
 _WORD_SHARE = 0.4
 _ALWAYS_SHOWN = 3
@@ -56,7 +57,7 @@ def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str
     is_weak = ranking.strength in ("weak", "none")
     is_narrow = ranking.strength == "clear" and not _OPEN_GOAL.search(focus.goal)
     order = ranking.matches if focus.fill else _worth_showing(ranking.matches)
-    order = _with_tables(_with_sequels(order))
+    order = _with_tables(_with_short_page(_with_sequels(order)))
     chars = focus.chars
     if not focus.fill and not any(match.block.row for match in order[:_TABLE_LEAD]):
         chars = min(chars, _CLEAR_CHARS if is_narrow else _WEAK_CHARS if is_weak else chars)
@@ -117,6 +118,13 @@ def _with_sequels(order: list[Match]) -> list[Match]:
             sequels.append(Match(match.document, position))
             room = room - len(blocks[position].text) if blocks[position].text.startswith("- ") else 0
     return _once_each(sequels + order)
+
+
+def _with_short_page(order: list[Match]) -> list[Match]:
+    best = order[0].document
+    if len(best.blocks) > 20 or sum(len(block.text) for block in best.blocks) > _SHORT_PAGE_CHARS:
+        return order
+    return _once_each(order[:_ALWAYS_SHOWN] + [Match(best, position) for position in range(len(best.blocks))] + order)
 
 
 def _with_tables(order: list[Match]) -> list[Match]:

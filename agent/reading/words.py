@@ -42,9 +42,13 @@ def terms(text: str) -> list[str]:
     return [term for word in _WORD.findall(text) for term in _terms_of(word)]
 
 
+def content_words(text: str) -> list[str]:
+    """Without the words that any question or sentence has. An acronym such as WHO is not one of those."""
+    return [word for word in _WORD.findall(text) if word.lower() not in _STOP_WORDS or (word.isupper() and word[1:])]
+
+
 def content_terms(text: str) -> set[str]:
-    """Without the words that any question or sentence has."""
-    return {term for word in _WORD.findall(text) if word.lower() not in _STOP_WORDS for term in _terms_of(word)}
+    return {term for word in content_words(text) for term in _terms_of(word)}
 
 
 def names(text: str) -> list[str]:

@@ -1,0 +1,145 @@
+"""A persistent word index of the user's files, which follows them as they are added, changed and deleted."""
+
+import hashlib
+import os
+import re
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from agent.errors import CitewalkError, StepError
+from agent.events import Progress
+from agent.reading import bm25
+from agent.reading.document import Document
+from agent.reading.extract import NotTextError
+from agent.reading.library import open_file
+from agent.reading.words import names, terms
+from agent.sources.files import files_under
+from agent.threads import Watcher
+
+_LAYOUT = 1
+"""Raise it when extraction, terms or tables change. An index is a cache, and is then built anew."""
+_CANDIDATE_BLOCKS = 120
+_FILES_PER_COMMIT = 100
+_SUBJECT_SHARE = 0.15
+_UNSUPPORTED_DOCUMENT = re.compile(r"\.(doc|odt|ods|odp|xlsx?|pptx?|epub|pages|docx|pdf)$", re.IGNORECASE)
+_CONTROL_OR_UNDECODED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class Index:
+    """Its methods block, and each opens its own connection, so any thread may call them."""
+
+    def __init__(self, roots: Sequence[Path], folder: Path) -> None:
+        self.roots = sorted(set(roots))
+        self.files: dict[str, str] = {}
+        """The absolute path of each readable file, with its short name."""
+        key = hashlib.sha256(repr((_LAYOUT, version("citewalk"), self.roots)).encode()).hexdigest()[:16]
+        self._path = folder / f"{key}.sqlite"
+
+    def refresh(self, watcher: Watcher) -> dict[str, str]:
+        """Return what could not be read, with the reason."""
+        problems: dict[str, str] = {}
+        present = dict(self._scan(problems))
+        try:
+            with self._exclusive(watcher), self._database() as database:
+                self._update(database, present, watcher)
+                outcomes = database.execute("SELECT path, problem FROM files ORDER BY path").fetchall()
+        except (OSError, sqlite3.Error) as error:
+            raise CitewalkError(
+                f"The index {self._path} could not be written ({error}). Free some space, or delete it to start anew."
+            ) from error
+        self.files = {path: present[path][0] for path, problem in outcomes if problem is None}
+        return problems | {present[path][0]: problem for path, problem in outcomes if problem}
+
+    def search(self, query: str) -> list[bm25.Match]:
+        with self._database() as database:
+            scores = bm25.scores(database, query, _CANDIDATE_BLOCKS)
+            numbers = dict.fromkeys(row // bm25.POSITIONS for row in scores)
+            if not numbers and len(self.files) == 1:  # With one file, "summarise this" needs no word in common.
+                numbers = dict.fromkeys(database.execute("SELECT id FROM files WHERE problem IS NULL").fetchone())
+            stored = (database.execute("SELECT id, document FROM files WHERE id = ?", (n,)).fetchone() for n in numbers)
+            documents = {number: _unpacked(packed) for number, packed in filter(None, stored)}
+        return bm25.with_context(documents, scores)
+
+    def subject(self, query: str) -> frozenset[str]:
+        """The terms of those names in the query that many of the files mention."""
+        spread = f"SELECT count(DISTINCT rowid / {bm25.POSITIONS}) FROM words WHERE words MATCH ?"
+        least = max(_SUBJECT_SHARE * len(self.files), 5)
+        with self._database() as database:
+            named = {term for name in names(query) for term in terms(name)[:1]}
+            return frozenset(term for term in named if database.execute(spread, (f'"{term}"',)).fetchone()[0] >= least)
+
+    def _scan(self, problems: dict[str, str]) -> Iterator[tuple[str, tuple[str, str]]]:
+        """Each file's path, with its short name and a stamp that changes when the file does."""
+        for root in self.roots:
+            is_alone = sum(other.name == root.name for other in self.roots) == 1
+            base = root if len(self.roots) == 1 and root.is_dir() else root.parent if is_alone else Path(root.anchor)
+            for path in files_under(root, lambda folder, problem: problems.update({ascii(str(folder)): problem})):
+                if _CONTROL_OR_UNDECODED.search(str(path)):
+                    problems[ascii(path.name)] = "Its name holds control codes or is not valid UTF-8."
+                elif os.path.exists(path):  # noqa: PTH110 - never raises
+                    status = path.stat()
+                    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                    yield str(path), (path.relative_to(base).as_posix(), stamp)
+
+    def _update(self, database: sqlite3.Connection, present: dict[str, tuple[str, str]], watcher: Watcher) -> None:
+        current = set()
+        for number, path, stamp in database.execute("SELECT id, path, stamp FROM files").fetchall():
+            if path in present and present[path][1] == stamp:
+                current.add(path)
+                continue
+            database.execute("DELETE FROM files WHERE id = ?", (number,))
+            rows = (number * bm25.POSITIONS, (number + 1) * bm25.POSITIONS - 1)
+            database.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", rows)
+        stale = [path for path in present if path not in current]
+        for done, path in enumerate(stale):
+            watcher.show(Progress("Indexing files", done, len(stale)))
+            _add(database, path, *present[path], is_named=Path(path) in self.roots)
+            if done % _FILES_PER_COMMIT == 0:  # So that a stop loses little.
+                database.commit()
+
+    @contextmanager
+    def _exclusive(self, watcher: Watcher) -> Iterator[None]:
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = FileLock(self._path.with_suffix(".lock"))
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=0.3)
+            except Timeout:
+                watcher.show(Progress("Waiting for another citewalk to finish indexing"))
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        with closing(sqlite3.connect(self._path, timeout=30)) as database, database:
+            database.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TABLE IF NOT EXISTS files "
+                f"(id INTEGER PRIMARY KEY, path TEXT, stamp TEXT, problem TEXT, document BLOB); {bm25.CREATE_TABLE}"
+            )
+            yield database
+
+
+def _add(database: sqlite3.Connection, path: str, short: str, stamp: str, *, is_named: bool) -> None:
+    insert = "INSERT INTO files (path, stamp, problem, document) VALUES (?, ?, ?, ?)"
+    try:
+        document = open_file(Path(path), short)
+    except StepError as error:
+        # Pictures and programs are no loss, but a spreadsheet that went unread must be known.
+        is_no_loss = isinstance(error, NotTextError) and not is_named and not _UNSUPPORTED_DOCUMENT.search(path)
+        database.execute(insert, (path, stamp, "" if is_no_loss else str(error), None))
+        return
+    number = database.execute(insert, (path, stamp, None, zlib.compress(msgspec.msgpack.encode(document), 1))).lastrowid
+    database.executemany(bm25.INSERT, bm25.rows_of(document, number or 0))
+
+
+def _unpacked(packed: bytes) -> Document:
+    return msgspec.msgpack.decode(zlib.decompress(packed), type=Document)

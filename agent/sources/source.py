@@ -1,0 +1,99 @@
+"""What a source is asked, and what it answers."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from html import unescape
+from typing import Protocol
+from urllib.parse import urlsplit
+
+from agent.errors import StepError
+from agent.reading.bm25 import Match
+from agent.reading.document import Document
+from agent.records import Record
+from agent.text import clip, one_line
+
+_OPERATOR = re.compile(r"(?<!\S)(site|after):(\S+)", re.IGNORECASE)
+
+
+class Query(Record, frozen=True):
+    words: str
+    site: str | None = None
+    after: date | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Query":
+        operators = {name.lower(): value for name, value in _OPERATOR.findall(text)}
+        site, after = operators.get("site"), operators.get("after")
+        try:
+            since = date.fromisoformat(f"{after}-01-01"[:10]) if after else None
+        except ValueError:
+            raise StepError(f"after:{after} is not a date. Write after:YYYY-MM-DD.") from None
+        site = re.sub(r"^https?://", "", site.lower()).rstrip("/") if site else None
+        return cls(one_line(_OPERATOR.sub("", text)), site, since)
+
+    @property
+    def with_site(self) -> str:
+        return f"{self.words} site:{self.site}".strip() if self.site else self.words
+
+    def admits(self, address: str, published: str | None) -> bool:
+        """Back ends apply the operators loosely, or not at all."""
+        host = (self.site or "").partition("/")[0].lstrip("*.")
+        parts = urlsplit(address)
+        on_site = not host or any(f".{name}".endswith(f".{host}") for name in (parts.hostname, parts.netloc.lower()))
+        is_dated = self.after and published and re.match(r"\d{4}-\d\d-\d\d", published)
+        return on_site and not (is_dated and str(published)[:10] < str(self.after))
+
+
+class Result(Record, frozen=True):
+    """One entry in a list of search results."""
+
+    address: str
+    title: str
+    snippet: str = ""
+    date: str | None = None
+    problem: str = ""
+    """Why its page could not be read."""
+
+
+class Hits(Record, frozen=True):
+    documents: tuple[Document, ...] = ()
+    unread: tuple[Result, ...] = ()
+    ranked: list[Match] | None = None
+    """The documents' blocks by their words, from a source that has an index of its own."""
+    subject: frozenset[str] = frozenset()
+    """Those of the query's terms that the whole source is about."""
+    advice: str = ""
+    """What to try, when there are no documents."""
+
+
+class Source(Protocol):
+    @property
+    def tool(self) -> str:
+        """The name by which the model calls it."""
+
+    @property
+    def description(self) -> str:
+        """One line for the model: what it holds, and what to put in."""
+
+    async def search(self, query: Query, goal: str) -> Hits: ...
+
+
+def result(address: object, title: object, snippet: object = "", published: object = None) -> Result:
+    """From a service's own fields, which may hold HTML or be missing."""
+
+    def plain(markup: object, length: int) -> str:
+        return clip(one_line(unescape(re.sub(r"</?\w[^<>]*>", "", str(markup or "")[:5_000]))), length)
+
+    day = re.sub(r"(?<=\d)T\d.*", "", plain(published, 40))
+    return Result(one_line(str(address or "")), plain(title, 120), plain(snippet, 1_000), day or None)
+
+
+@contextmanager
+def understood(service: str) -> Iterator[None]:
+    """Around code that takes a service's reply apart."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, SyntaxError) as error:
+        raise StepError(f"{service} sent a reply that could not be understood. Try another tool.") from error

@@ -1,0 +1,79 @@
+"""The web: search with the first back end that works, then read the best results."""
+
+import asyncio
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from agent.errors import StepError, UnreachableError
+from agent.reading.document import Block, Document, document
+from agent.reading.library import Library
+from agent.reading.web.guard import RefusedAddressError, web_url
+from agent.records import Origin
+from agent.sources.engines import Engine
+from agent.sources.source import Hits, Query, Result
+
+_READ = 4
+_LISTED = 8
+_STRAGGLER_SECONDS = 3
+"""How long the other pages get once one has arrived."""
+
+
+class Web:
+    tool = "search"
+    description = "searches the web and reads the best results. Input: a short query; site:HOST and after:YYYY-MM-DD narrow it."
+
+    def __init__(self, engines: Sequence[Engine], library: Library) -> None:
+        self._engines = list(engines)
+        self._library = library
+
+    async def search(self, query: Query, goal: str) -> Hits:
+        found = {hit.address: hit for hit in await self._results(query) if _is_wanted(hit, query)}
+        results = list(found.values())[:_LISTED]
+        documents, unread = [], []
+        for hit, outcome in zip(results, await self._read(results[:_READ]), strict=False):
+            if isinstance(outcome, Document):
+                documents += [outcome] if query.admits(hit.address, outcome.origin.date) else []
+                continue
+            unread.append(replace(hit, problem=str(outcome).partition(". ")[0]))
+            if hit.snippet and not isinstance(outcome, RefusedAddressError):
+                documents.append(document(Origin(hit.address, hit.title, hit.date), [Block(hit.snippet)], is_snippet=True))
+        return Hits(tuple(documents), (*unread, *results[_READ:]))
+
+    async def _results(self, query: Query) -> list[Result]:
+        failures = []
+        for engine in list(self._engines):
+            try:
+                return await engine.results(query)
+            except StepError as failure:
+                failures.append(failure)
+                self._engines.sort(key=lambda other: other is engine)  # Later searches try it last.
+        kind = UnreachableError if all(isinstance(failure, UnreachableError) for failure in failures) else StepError
+        raise kind(" ".join(["The search failed.", *map(str, failures)]))
+
+    async def _read(self, results: list[Result]) -> list[Document | StepError]:
+        outcomes: list[Document | StepError] = [StepError("Too slow") for _ in results]
+
+        async def read(index: int, hit: Result) -> None:
+            try:
+                outcomes[index] = await self._library.page(hit.address, hit.title, hit.date)
+            except StepError as failure:
+                outcomes[index] = failure
+            else:
+                if patience.when() is None:
+                    patience.reschedule(asyncio.get_running_loop().time() + _STRAGGLER_SECONDS)
+
+        try:
+            async with asyncio.timeout(None) as patience, asyncio.TaskGroup() as reads:
+                for index, hit in enumerate(results):
+                    reads.create_task(read(index, hit))
+        except TimeoutError:
+            pass
+        return outcomes
+
+
+def _is_wanted(hit: Result, query: Query) -> bool:
+    try:
+        return query.admits(str(web_url(hit.address)), hit.date)
+    except RefusedAddressError:
+        return False

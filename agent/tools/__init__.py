@@ -1,0 +1,1 @@
+"""What the model can call: few tools, well described, behind one Protocol."""

@@ -1,0 +1,52 @@
+"""The `read` tool: one page or file, or one part of it."""
+
+import re
+from contextlib import suppress
+
+from agent.errors import StepError
+from agent.reading.findings import Findings, Focus
+from agent.reading.library import Library
+from agent.reading.observe import observe_document
+from agent.reading.ranking import Scorer
+from agent.reading.web.guard import RefusedAddressError
+from agent.sources.folder import Folder
+from agent.state import State
+from agent.threads import in_thread
+from agent.tools import trust
+
+_LOOKS_LIKE_A_SITE = re.compile(r"(?:[\w-]+\.)+(?:[a-z]{2,}/|(?:com|org|net|io|gov|edu)$)|[\w.]+:\d+(/|$)", re.IGNORECASE)
+
+
+class Read:
+    name = "read"
+    searches = False
+
+    def __init__(self, library: Library, folder: Folder | None, scorer: Scorer | None, *, online: bool) -> None:
+        self._library = library
+        self._folder = folder
+        self._scorer = scorer
+        self._online = online
+        self.description = (
+            f"reads one {'file or page' if folder else 'page'} that the question or a result names. "
+            "Input: its address; add #heading, #page=7-9, #rows=41-80 or #lines=1-120 for a whole part."
+        )
+
+    async def run(self, given: str, focus: Focus, state: State) -> Findings:
+        is_file = self._folder is not None and self._folder.find(given) is not None
+        address, _, fragment = (given, "", "") if is_file else split_part(given)
+        is_file = self._folder is not None and self._folder.find(address) is not None
+        if not is_file and (_LOOKS_LIKE_A_SITE.match(address) or "://" in address):
+            for own in trust.typed(state):
+                with suppress(RefusedAddressError):
+                    self._library.fetcher.guard.allow(own)
+            document = await self._library.page(trust.permitted(trust.with_scheme(address), state, self._online).partition("#")[0])
+        elif self._folder:
+            document = await self._folder.open(address)
+        else:
+            raise StepError("Refused: it is not a web address, and files are read only when the user gives --docs.")
+        return await in_thread(observe_document, document, fragment, focus, self._scorer)
+
+
+def split_part(given: str) -> tuple[str, str, str]:
+    """At the `#` that names a part. A file's name may hold one too."""
+    return given.partition("#") if "://" in given or "#" not in given else given.rpartition("#")

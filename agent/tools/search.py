@@ -1,0 +1,56 @@
+"""The tools that search: `search`, `wikipedia`, `papers` and `docs`, one for each source."""
+
+from msgspec.structs import replace
+
+from agent.reading.bm25 import matches_in
+from agent.reading.findings import Findings, Focus, failure
+from agent.reading.observe import observe_results, with_remarks
+from agent.reading.ranking import Scorer
+from agent.reading.words import content_terms
+from agent.records import Link
+from agent.sources.source import Hits, Query, Result, Source
+from agent.state import State
+from agent.text import clip
+from agent.threads import in_thread
+
+_UNREAD_SHARE = 0.25
+
+
+class Search:
+    searches = True
+
+    def __init__(self, source: Source, scorer: Scorer | None) -> None:
+        self.name = source.tool
+        self._source = source
+        self._scorer = scorer
+
+    @property
+    def description(self) -> str:
+        return self._source.description
+
+    async def run(self, given: str, focus: Focus, state: State) -> Findings:
+        query = Query.parse(given)
+        wanted = _wanted(focus.goal, query.words)
+        return await in_thread(self._observe, await self._source.search(query, wanted), wanted, focus)
+
+    def _observe(self, hits: Hits, wanted: str, focus: Focus) -> Findings:
+        unread = [Link(_unread_line(hit), hit.address) for hit in hits.unread]
+        ranked = matches_in(hits.documents, wanted) if hits.ranked is None else hits.ranked
+        if ranked:
+            set_aside = min(sum(len(line.text) + 1 for line in unread), int(focus.chars * _UNREAD_SHARE))
+            findings = observe_results(wanted, ranked, hits.subject, replace(focus, chars=focus.chars - set_aside), self._scorer)
+        else:
+            advice = hits.advice or ("No result was read." if unread else "No results. Try other or fewer words.")
+            findings = failure("empty", advice, focus.chars)
+        return with_remarks(findings, unread, focus.chars)
+
+
+def _wanted(goal: str, words: str) -> str:
+    """What passages are ranked by. The input often names what the goal only refers to, as in a second hop."""
+    in_goal, in_words = content_terms(goal), content_terms(words)
+    return goal if in_words <= in_goal and in_goal else words if in_goal <= in_words else f"{goal.rstrip('.')}: {words}"
+
+
+def _unread_line(hit: Result) -> str:
+    parts = ["Unread:", clip(hit.title, 70), hit.date and f"({hit.date})", hit.address, hit.problem and f"({hit.problem})"]
+    return " ".join(filter(None, parts))

@@ -1,0 +1,62 @@
+"""Which addresses `read` may open. A page must not be able to have private text carried off in an address."""
+
+import re
+from urllib.parse import unquote
+
+from agent.reading.web.guard import RefusedAddressError, web_url
+from agent.state import State
+
+_ADDRESS = re.compile(r"https?://[^\s<>\"`]+|(?<![\w@./-])(?:(?:[\w-]+\.)+[a-z]{2,}|[\w.]+:\d+)/[^\s<>\"`]*", re.IGNORECASE)
+_BARE_HOST = re.compile(r"(?<![\w@./-])(?:[\w-]+\.)+[a-z]{2,}\b(?![/:])", re.IGNORECASE)
+
+
+def addresses_in(text: str) -> list[str]:
+    """Without the punctuation of the sentence around them."""
+    addresses = []
+    for address in _ADDRESS.findall(text):
+        address = re.split(r"\]\(|[，。、）」]", address)[0]
+        while address[-1] in ".,;:!?'*”’]" or (address[-1] == ")" and address.count(")") > address.count("(")):
+            address = address[:-1]
+        addresses.append(address)
+    return addresses
+
+
+def with_scheme(address: str) -> str:
+    if "://" in address:
+        return address
+    return f"{'http' if re.match(r'[^/]+:[0-9]', address) else 'https'}://{address}"
+
+
+def identity(address: str) -> str:
+    """What two spellings of one address have in common."""
+    host, slash, path = re.sub(r"(?i)^https?://", "", address.partition("#")[0]).partition("/")
+    return (host.lower().removeprefix("www.") + slash + unquote(path)).rstrip("/")
+
+
+def typed(state: State) -> list[str]:
+    return [with_scheme(address) for turn in state.turns for address in addresses_in(turn.question)]
+
+
+def shown(state: State) -> list[str]:
+    addresses = [address for turn in state.turns for step in turn.steps if step.observation for address in step.observation.addresses]
+    for passage in state.passages.values():
+        if passage.kind != "calculation":  # Its text is the model's own.
+            addresses += [passage.origin.source, passage.origin.address, *map(with_scheme, addresses_in(passage.text))]
+    return [address for address in addresses if "://" in address]
+
+
+def permitted(address: str, state: State, online: bool) -> str:
+    """Return the address as the user or the page spelled it, which leaves the model no room for a message."""
+    host = web_url(address).netloc
+    own = typed(state) + [with_scheme(name) for turn in state.turns for name in _BARE_HOST.findall(turn.question) if online]
+    # With no remote source, a link is followed only within a site that the user named.
+    at_home = online or any(identity(known).partition("/")[0] == identity(address).partition("/")[0] for known in own)
+    matches = [known for known in own + (shown(state) if at_home else []) if identity(known) == identity(address)]
+    if matches:
+        return address if address in matches else matches[0]
+    if not online:
+        raise RefusedAddressError("Refused: no web source is on, and the user did not type this address.")
+    observations = [step.observation for turn in state.turns for step in turn.steps if step.observation]
+    if any(passage.kind != "calculation" for passage in state.passages.values()) or any(o.addresses for o in observations):
+        raise RefusedAddressError(f"Refused: no result or page showed this address. Search site:{host.decode()} instead.")
+    return address
