@@ -129,9 +129,7 @@ class Part(Record, frozen=True):
 
     text: str
     """Citation marks in it are the session's passage labels."""
-    kind: Literal["prose", "code", "remark"] = "prose"
-    """A remark is the program's own word on the answer, such as what is missing."""
+    kind: Literal["prose", "gap", "uncited", "code", "remark"] = "prose"
+    """A gap says what the sources do not cover. A remark is the program's own word on the answer."""
     withheld: str = ""
     """Why it is kept out of the answer."""
-    uncited: bool = False
-    """Whether it makes a claim that no passage was found for."""

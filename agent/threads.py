@@ -40,7 +40,7 @@ class _WatcherAcrossThreads:
     def _pass_on(self, tell: Callable[[], None]) -> None:
         if self.abandoned.is_set():
             raise _Abandoned
-        self._loop.call_soon_threadsafe(lambda: self.abandoned.is_set() or tell())
+        self._loop.call_soon_threadsafe(lambda: None if self.abandoned.is_set() else tell())
 
 
 async def in_thread(work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:

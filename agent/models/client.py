@@ -110,7 +110,9 @@ class ChatClient:
                 content, reasoning = _texts(choice.get("delta") or choice.get("message") or {})
                 if content or reasoning:
                     first_token = first_token or time.monotonic()
-                    reply.output_estimate += len((content + reasoning).encode(errors="replace")) / tokens.CHARS_PER_TOKEN
+                    reply.output_estimate += (
+                        len((content + reasoning).encode(errors="replace")) / tokens.CHARS_PER_TOKEN
+                    )
                     reply.text = thinking.feed(content)
                     on_growth()
                 self.traits.reasons |= bool(reasoning) or thinking.saw_tag or _reasoning_tokens(chunk) > 0
@@ -141,7 +143,7 @@ class ChatClient:
         if reply.usage and self._truncation.noticed(request.messages, reply.usage.input_tokens):
             counted = reply.usage.input_tokens
             raise PromptTooLongError(
-                f"{self.endpoint.server} silently cut the prompt to {counted:,} tokens. Give it a larger context window.",
+                f"{self.endpoint.server} silently cut the prompt to {counted:,} tokens. Give it a larger window.",
                 window=counted if counted >= 1_024 else None,
             )
 

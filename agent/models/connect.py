@@ -19,13 +19,10 @@ from agent.threads import Watcher, in_thread, watched
 
 
 @asynccontextmanager
-async def connect(settings: Settings, watcher: Watcher) -> AsyncIterator[Model | None]:
-    """Yield None for `--model none`."""
+async def connect(settings: Settings, watcher: Watcher) -> AsyncIterator[Model]:
     kind, _, name = settings.model.partition(":")
     async with AsyncExitStack() as stack:
-        if settings.model == "none":
-            yield None
-        elif settings.base_url:
+        if settings.base_url:
             name = "" if settings.model == "local" else settings.model
             yield await _served(stack, Provider(settings.base_url, "CITEWALK_API_KEY"), None, name, settings)
         elif kind == "local":
@@ -51,7 +48,9 @@ async def _embedded(stack: AsyncExitStack, name: str, watcher: Watcher) -> ChatC
     return await stack.enter_async_context(aclosing(await in_thread(ChatClient, endpoint, EMBEDDED_DIALECT, traits)))
 
 
-async def _served(stack: AsyncExitStack, provider: Provider, kind: str | None, name: str, settings: Settings) -> ChatClient:
+async def _served(
+    stack: AsyncExitStack, provider: Provider, kind: str | None, name: str, settings: Settings
+) -> ChatClient:
     hosted = bool(kind) and not provider.own_machine
     if hosted and not name:
         raise UsageError(f"Name the model too: --model {kind}:NAME.")

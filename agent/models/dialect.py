@@ -69,4 +69,6 @@ class Dialect(Record, frozen=True):
             return replace(self, highest_cap=max(allowed))
         if self.cap_swapped:
             return None
-        return replace(self, cap="max_completion_tokens" if self.cap == "max_tokens" else "max_tokens", cap_swapped=True)
+        return replace(
+            self, cap="max_completion_tokens" if self.cap == "max_tokens" else "max_tokens", cap_swapped=True
+        )

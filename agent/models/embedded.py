@@ -37,7 +37,9 @@ async def serve(path: Path, window: int) -> AsyncIterator[tuple[str, str]]:
             address = (await process.stdout.readline()).decode().strip()
             if not address:
                 errors.seek(0)
-                raise CitewalkError(_why_not_started(path, errors.read().decode(errors="replace"), await process.wait()))
+                raise CitewalkError(
+                    _why_not_started(path, errors.read().decode(errors="replace"), await process.wait())
+                )
             yield f"{address}/v1", key
         finally:
             with suppress(ProcessLookupError):

@@ -25,7 +25,9 @@ def complaint(body: Any) -> str:
         inner = body.get("error") or body.get("message") or body.get("detail")
         said = complaint(inner) if inner else str(body)
         details = (body.get(key) for key in ("param", "code"))
-        return " ".join([said, *(f"({detail})" for detail in details if isinstance(detail, str) and detail not in said)])
+        return " ".join(
+            [said, *(f"({detail})" for detail in details if isinstance(detail, str) and detail not in said)]
+        )
     return one_line(str(body))
 
 

@@ -22,6 +22,8 @@ class Traits:
     price: Callable[[Usage], float] | None = None
     reasons: bool = False
     """Whether it spends output tokens on thinking before it replies."""
+    undercount: float = 1.0
+    """The most by which its own count of a prompt's tokens has exceeded our estimate, as a factor."""
     prompt_speed: float | None = None
     """Tokens a second, measured only on the user's own machine."""
 

@@ -16,7 +16,9 @@ _BATCH = 4
 
 class Reranker:
     def __init__(self, folder: Path) -> None:
-        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=min(physical_cores(), 4), intra_threads=1)
+        self._encoder = ctranslate2.Encoder(
+            str(folder), compute_type="int8", inter_threads=min(physical_cores(), 4), intra_threads=1
+        )
         self._classifier = np.load(folder / "classifier.npy")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()

@@ -87,7 +87,9 @@ def _fetch(file: HubFile, title: str, watcher: Watcher) -> Path:
         task = f"Downloading {title} ({size_text(size / 1e6)})" if size > 1e7 else f"Downloading {title}"
         watcher.show(Progress(task, 0, size))
         bar = _progress_bar(task, size, watcher)
-        path = Path(hub.hf_hub_download(file.repository, file.name, revision=file.revision, token=False, tqdm_class=bar))
+        path = Path(
+            hub.hf_hub_download(file.repository, file.name, revision=file.revision, token=False, tqdm_class=bar)
+        )
     except HfHubHTTPError as error:
         status = error.response.status_code
         # To a client with no token, the hub reports a repository that is gone as 401.
@@ -95,7 +97,9 @@ def _fetch(file: HubFile, title: str, watcher: Watcher) -> Path:
             raise HubRefusedError(f"The model hub refused {title} (HTTP {status}).") from error
         raise HubUnreachableError(f"The model hub failed (HTTP {status})") from error
     except (httpx2.HTTPError, ConnectionError, LocalEntryNotFoundError) as error:
-        raise HubUnreachableError(f"No network connection to the model hub ({clip(one_line(str(error)), 90)})") from error
+        raise HubUnreachableError(
+            f"No network connection to the model hub ({clip(one_line(str(error)), 90)})"
+        ) from error
     _check(path, file.sha256 or listed.etag or "", title)
     return path
 

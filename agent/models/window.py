@@ -38,7 +38,9 @@ class ServerFacts:
     async def loaded_window(self, model: str) -> int | None:
         """Ollama knows the window only once the model is loaded, which the first call does."""
         loaded = await self._listing(f"{self._root}/api/ps", "models")
-        windows = (entry.get("context_length") for entry in loaded or [] if entry.get("name") in (model, f"{model}:latest"))
+        windows = (
+            entry.get("context_length") for entry in loaded or [] if entry.get("name") in (model, f"{model}:latest")
+        )
         window = next((window for window in windows if isinstance(window, int)), None)
         self.window_is_a_guess = loaded is not None and not window
         return window

@@ -76,7 +76,9 @@ def with_context(documents: dict[int, Document], own: dict[int, float]) -> list[
     for number, document in documents.items():
         blocks, base = document.blocks, number * POSITIONS
         for position, block in enumerate(blocks):
-            near = (at for at in (position - 1, position + 1) if 0 <= at < len(blocks) and blocks[at].path == block.path)
+            near = (
+                at for at in (position - 1, position + 1) if 0 <= at < len(blocks) and blocks[at].path == block.path
+            )
             neighbour = max((own.get(base + at, 0.0) for at in near), default=0.0)
             score = own.get(base + position, 0.0) + _NEIGHBOUR_SHARE * neighbour
             matches.append(Match(document, position, score / best + _OPENING_BONUS / (1 + position / 4)))

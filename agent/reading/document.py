@@ -50,7 +50,9 @@ class Document(Record, frozen=True):
     """Whether it is only what a search result said of a page that could not be read."""
 
     def location(self, block: Block) -> str:
-        headings = [clip(heading, _HEADING_CHARS) for heading in block.path if not self.origin.title.startswith(heading)]
+        headings = [
+            clip(heading, _HEADING_CHARS) for heading in block.path if not self.origin.title.startswith(heading)
+        ]
         return ", ".join(filter(None, [f"page {block.page}" if block.page else "", " > ".join(headings[-2:])]))
 
 

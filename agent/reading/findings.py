@@ -33,6 +33,8 @@ class Findings(Record, frozen=True):
     best_first: tuple[int, ...] = ()
     """Indexes into `passages`."""
     preface: str = ""
+    doubt: str = ""
+    """Why the matches are weak, in brackets, where that is known."""
     remarks: tuple[str, ...] = ()
     """Cut marks, links and unread results, a line each."""
     addresses: tuple[str, ...] = ()
@@ -112,4 +114,6 @@ def _passage(document: Document, blocks: list[Block]) -> Passage:
             is_range = onward - min(shown) == len(shown) > 3 and onward <= first.row.last
             rest = f"{document.origin.address}#rows={onward if is_range else unshown}-{first.row.last}"
             cut = f"[{'first ' if unshown == onward else ''}{len(shown)} of {total} rows shown; more: read {rest}]"
-    return Passage(document.origin, text, document.location(first), first.page, "snippet" if document.is_snippet else "text", cut)
+    return Passage(
+        document.origin, text, document.location(first), first.page, "snippet" if document.is_snippet else "text", cut
+    )

@@ -11,8 +11,10 @@ from agent.text import clip
 
 BROAD_GOAL = re.compile(
     r"summar|overview|outline|\bgist\b|tl;?dr|(main|key) (points|ideas|findings|takeaways|topics|arguments)"
-    r"|what (is|'s|are) (this|the|it|that)\b.{0,20} about|table of contents|(whole|entire) (page|document|file|paper|report)"
-    r"|zusammenfass|fasse .* zusammen|r[ée]sum[eéi]|riassum|samenvat|总结|總結|摘要|概要|要約|요약|обзор|кратко|لخص|सारांश",
+    r"|what (is|'s|are) (this|the|it|that)\b.{0,20} about|table of contents"
+    r"|(whole|entire) (page|document|file|paper|report)"
+    r"|zusammenfass|fasse .* zusammen|\br[ée]sum(é|ez|er|en|ir|o)\b|résume|riassum|samenvat"
+    r"|总结|總結|摘要|概要|要約|요약|обзор|кратко|لخص|सारांश",
     re.IGNORECASE,
 )
 BROAD_SCALE = 3
@@ -27,11 +29,15 @@ def overview(document: Document, chars: int) -> Findings | None:
 
         def build(length: int, sections: list[list[Block]] = sections) -> Findings:
             passages = tuple(_opening(document, section, length) for section in sections)
-            mark = f"[the openings of {len(sections)} sections; more: read {document.origin.address}#heading or #part=1-]"
+            mark = (
+                f"[the openings of {len(sections)} sections; more: read {document.origin.address}#heading or #part=1-]"
+            )
             return Findings("found", passages, tuple(range(len(passages))), remarks=(mark,))
 
         if len(sections) * _SHORTEST_OPENING < chars and build(_SHORTEST_OPENING).size <= chars:
-            longest = bisect_left(range(chars), True, lo=_SHORTEST_OPENING, key=lambda length: build(length).size > chars)
+            longest = bisect_left(
+                range(chars), True, lo=_SHORTEST_OPENING, key=lambda length: build(length).size > chars
+            )
             return build(longest - 1)
     return None
 

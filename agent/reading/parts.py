@@ -50,7 +50,11 @@ def part_around(match: Match) -> str:
     block, address = match.block, match.document.origin.address
     if block.page:
         return f"{address}#page={block.page}"
-    if block.path and (heading := _slug(block.path[-1])[:40]) and match.position in _under_heading(match.document, heading):
+    if (
+        block.path
+        and (heading := _slug(block.path[-1])[:40])
+        and match.position in _under_heading(match.document, heading)
+    ):
         return f"{address}#{heading}"
     return f"{address}#lines={block.lines[0]}-" if block.lines else f"{address}#part={max(match.position - 1, 1)}-"
 

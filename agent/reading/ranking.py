@@ -28,6 +28,10 @@ class Ranking(Record, frozen=True):
     absent_names: tuple[str, ...] = ()
     """Names in the goal that the best pages never mention: the sign of a near miss."""
 
+    @property
+    def doubt(self) -> str:
+        return f" (no mention of {', '.join(self.absent_names[:3])})" if self.absent_names else ""
+
 
 def rank(query: str, by_words: list[Match], scorer: Scorer | None, subject: frozenset[str] = frozenset()) -> Ranking:
     """`subject` holds terms that a whole collection is about, which no single page needs to mention."""
@@ -86,7 +90,9 @@ def _absent_names(query: str, best: list[Match], subject: frozenset[str]) -> tup
     for document in {id(match.document): match.document for match in best}.values():
         if absent:
             places = {" ".join(block.path) + " " + (block.row.header if block.row else "") for block in document.blocks}
-            whole = " ".join([document.origin.source, document.origin.title, *places, *(b.text for b in document.blocks)])
+            whole = " ".join(
+                [document.origin.source, document.origin.title, *places, *(b.text for b in document.blocks)]
+            )
             known = set(terms(whole))
             absent = [name for name in absent if not has_name(known, name)]
     return tuple(absent)

@@ -29,7 +29,9 @@ _TABLE_LEAD = 3
 _MISFITS = 12
 
 
-def fitted(order: Sequence[Match], chars: int, build: Callable[[list[Match]], Findings], *, in_order: bool = False) -> Findings:
+def fitted(
+    order: Sequence[Match], chars: int, build: Callable[[list[Match]], Findings], *, in_order: bool = False
+) -> Findings:
     """The longest start of `order` that fits and, unless it must stay `in_order`, later blocks that still do."""
     order = order[: chars // 2]
     count = bisect_left(range(1, len(order) + 1), True, key=lambda size: build(list(order[:size])).size > chars)
@@ -68,6 +70,7 @@ def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str
             "weak" if is_weak else "found",
             *assembled(chosen),
             preface=weak_preface(ranking) if is_weak and not focus.fill else "",
+            doubt=ranking.doubt,
             remarks=tuple(filter(None, [cut_mark(chosen), *map(link_line, links)])),
             addresses=tuple(link.address for link in links),
             clear=ranking.strength == "clear",
@@ -78,8 +81,7 @@ def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str
 
 
 def weak_preface(ranking: Ranking) -> str:
-    absent = f" ({', '.join(ranking.absent_names[:3])} is never mentioned)" if ranking.absent_names else ""
-    return f"Only weak matches{absent}:"
+    return f"Only weak matches{ranking.doubt}:"
 
 
 def links_for(chosen: Sequence[Match], goal: str, most: int, *, only_related: bool) -> list[Link]:

@@ -10,7 +10,8 @@ import regex
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 _UNSPACED_ALPHABETS = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(
-    rf"[{_UNSPACED}]+|[{_UNSPACED_ALPHABETS}]+|[[\p{{L}}\p{{M}}\p{{N}}_]--[{_UNSPACED}{_UNSPACED_ALPHABETS}]]+", regex.V1
+    rf"[{_UNSPACED}]+|[{_UNSPACED_ALPHABETS}]+|[[\p{{L}}\p{{M}}\p{{N}}_]--[{_UNSPACED}{_UNSPACED_ALPHABETS}]]+",
+    regex.V1,
 )
 _PAIRS = regex.compile(f"[{_UNSPACED}]")
 _TRIPLES = regex.compile(f"[{_UNSPACED_ALPHABETS}]")

@@ -30,13 +30,18 @@ def remote_sources(chosen: Sequence[str], library: Library) -> list[Source]:
             fetcher.guard.allow(check_url(url, f"The URL in --source {name}=URL"))
         match name:
             case "web" if not url:
-                back_ends += [*map(engines.Scraped, engines.SCRAPED_ENGINES), engines.Tavily(fetcher, engines.TAVILY_URL, None)]
+                back_ends += [
+                    *map(engines.Scraped, engines.SCRAPED_ENGINES),
+                    engines.Tavily(fetcher, engines.TAVILY_URL, None),
+                ]
             case "searxng":
                 back_ends.append(engines.SearXNG(fetcher, url))
             case "brave":
                 back_ends.append(engines.Brave(fetcher, url or engines.BRAVE_URL, _required_key("BRAVE_API_KEY", name)))
             case "tavily":
-                back_ends.append(engines.Tavily(fetcher, url or engines.TAVILY_URL, _required_key("TAVILY_API_KEY", name)))
+                back_ends.append(
+                    engines.Tavily(fetcher, url or engines.TAVILY_URL, _required_key("TAVILY_API_KEY", name))
+                )
             case "wikipedia":
                 others[name] = Wikipedia(library, api=url or None)
             case "papers":

@@ -45,7 +45,9 @@ class Scraped:
         client = DDGS(proxy=proxy_for(httpx.URL(ENGINES["text"][self.name].search_url)))
         period = _period(query)
         try:
-            found = client.text(query.with_site, backend=self.name, max_results=_RESULTS, timelimit=period and period[0])
+            found = client.text(
+                query.with_site, backend=self.name, max_results=_RESULTS, timelimit=period and period[0]
+            )
         except DDGSException as error:
             if re.search(r"(?i)connect|dns|network|proxy", str(error)):
                 raise UnreachableError(f"No connection to {self.name}.") from error
@@ -60,7 +62,9 @@ class SearXNG:
     url: str
 
     async def results(self, query: Query) -> list[Result]:
-        asked = {"q": query.with_site, "format": "json"} | ({"time_range": period} if (period := _period(query)) else {})
+        asked = {"q": query.with_site, "format": "json"} | (
+            {"time_range": period} if (period := _period(query)) else {}
+        )
         url = httpx.URL(self.url)
         address = str(url.copy_with(path=url.path.rstrip("/").removesuffix("/search") + "/search"))
         refusal = "Its settings must list json under search.formats."

@@ -3,8 +3,6 @@
 import difflib
 import os
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from agent.errors import CitewalkError, StepError
 from agent.reading.document import Document
@@ -50,7 +48,6 @@ class Folder:
     def find(self, name: str) -> str | None:
         """Only what the index took can be opened, so a hidden or ignored file stays out of reach."""
         files = self._index.files
-        name = url2pathname(urlsplit(name).path) if name.startswith("file:///") else name
         ending = "/" + name.replace("\\", "/").removeprefix("./")
         named = [path for path, short in files.items() if f"/{short}" == ending]
         if not named and "\0" not in name and (real := os.path.realpath(name)) in files:

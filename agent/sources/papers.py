@@ -37,9 +37,11 @@ class _Paper(Record, frozen=True):
 
 class Papers:
     tool = "papers"
-    description = "searches scholarly papers and reads their abstracts. Input: a few keywords; after:YYYY-MM-DD narrows it."
+    description = "searches scholarly papers and reads abstracts. Input: a few keywords; after:YYYY-MM-DD narrows it."
 
-    def __init__(self, fetcher: Fetcher, key: str | None, openalex: str = OPENALEX_URL, arxiv: str | None = ARXIV_URL) -> None:
+    def __init__(
+        self, fetcher: Fetcher, key: str | None, openalex: str = OPENALEX_URL, arxiv: str | None = ARXIV_URL
+    ) -> None:
         self._fetcher = fetcher
         self._key = key
         self._openalex_url = openalex
@@ -84,7 +86,9 @@ class Papers:
         async with self._arxiv_turn:
             await asyncio.sleep(max(self._arxiv_free_at - clock(), 0))
             try:
-                feed = await self._fetcher.call(self._arxiv_url, {"search_query": " AND ".join(clauses), "max_results": _RESULTS})
+                feed = await self._fetcher.call(
+                    self._arxiv_url, {"search_query": " AND ".join(clauses), "max_results": _RESULTS}
+                )
             finally:
                 self._arxiv_free_at = clock() + _ARXIV_PAUSE_SECONDS
         with understood("arXiv"):
@@ -125,7 +129,10 @@ def _from_arxiv(entry: Any) -> _Paper:
 def _document(paper: _Paper) -> Document:
     """The reference is the heading path, so that every passage carries it."""
     authors = " and ".join(paper.authors) if len(paper.authors) < 3 else f"{paper.authors[0]} et al."
-    reference = (f"{clip(authors, 60)} {paper.date[:4]}", ", ".join(filter(None, [paper.doi and f"doi:{paper.doi}", paper.venue])))
+    reference = (
+        f"{clip(authors, 60)} {paper.date[:4]}",
+        ", ".join(filter(None, [paper.doi and f"doi:{paper.doi}", paper.venue])),
+    )
     path = tuple(filter(None, map(one_line, reference)))
     everyone = f"Authors: {', '.join(paper.authors[:20])}." if paper.authors else paper.title
     origin = Origin(one_line(paper.address), paper.title, paper.date, short=one_line(paper.pdf))

@@ -21,7 +21,9 @@ _STRAGGLER_SECONDS = 3
 
 class Web:
     tool = "search"
-    description = "searches the web and reads the best results. Input: a short query; site:HOST and after:YYYY-MM-DD narrow it."
+    description = (
+        "searches the web and reads the best results. Input: a short query; site:HOST and after:YYYY-MM-DD narrow it."
+    )
 
     def __init__(self, engines: Sequence[Engine], library: Library) -> None:
         self._engines = list(engines)
@@ -37,7 +39,9 @@ class Web:
                 continue
             unread.append(replace(hit, problem=str(outcome).partition(". ")[0]))
             if hit.snippet and not isinstance(outcome, RefusedAddressError):
-                documents.append(document(Origin(hit.address, hit.title, hit.date), [Block(hit.snippet)], is_snippet=True))
+                documents.append(
+                    document(Origin(hit.address, hit.title, hit.date), [Block(hit.snippet)], is_snippet=True)
+                )
         return Hits(tuple(documents), (*unread, *results[_READ:]))
 
     async def _results(self, query: Query) -> list[Result]:

@@ -16,7 +16,16 @@ from agent.text import clip, one_line
 from agent.threads import in_thread
 
 _LANGUAGE_PREFIX = re.compile(r"([a-z]{2,3}):\s*(?=\w)")
-_EDITIONS = {"Han": "zh", "Hangul": "ko", "Cyrillic": "ru", "Arabic": "ar", "Devanagari": "hi", "Thai": "th", "Greek": "el", "Hebrew": "he"}
+_EDITIONS = {
+    "Han": "zh",
+    "Hangul": "ko",
+    "Cyrillic": "ru",
+    "Arabic": "ar",
+    "Devanagari": "hi",
+    "Thai": "th",
+    "Greek": "el",
+    "Hebrew": "he",
+}
 _MOST_TITLES = 50
 """What the API takes in one request."""
 _LISTED = 6
@@ -30,7 +39,9 @@ class Wikipedia:
         self._api = api
         self._edition = edition
         languages = "" if api else "; a prefix such as de: picks a language"
-        self.description = f"finds and reads one {'wiki' if api else 'Wikipedia'} article. Input: its likely title{languages}."
+        self.description = (
+            f"finds and reads one {'wiki' if api else 'Wikipedia'} article. Input: its likely title{languages}."
+        )
 
     async def search(self, query: Query, goal: str) -> Hits:
         api, words = self._wiki_for(query.words)
@@ -40,10 +51,14 @@ class Wikipedia:
                 # A plain MediaWiki wants every word to match, so the second request asks for the most telling one.
                 word = max(names(f"a {words}") or content_words(words) or [words], key=len)
                 return Hits(unread=tuple(await self._find(api, word, guess_titles=False)) if word != words else ())
-            page = (await self._ask(api, action="parse", page=results[0].title, prop="text|properties", disabletoc=1))["parse"]
+            page = (await self._ask(api, action="parse", page=results[0].title, prop="text|properties", disabletoc=1))[
+                "parse"
+            ]
             article = await in_thread(_article, page["text"], Origin(results[0].address, page["title"]))
             if "disambiguation" in page.get("properties", {}):
-                return Hits(unread=(*_meanings(article), *results[1:]), advice="That title has several meanings. Read one:")
+                return Hits(
+                    unread=(*_meanings(article), *results[1:]), advice="That title has several meanings. Read one:"
+                )
         self._library.keep(article.origin.source, article)
         return Hits((article,), tuple(results[1:]))
 
@@ -72,7 +87,9 @@ class Wikipedia:
         )
         found = reply["query"]
         pages = {page["title"]: page for page in found.get("pages", []) if page.get("pageid") and not page.get("ns")}
-        normalised, redirected = ({move["from"]: move["to"] for move in found.get(key, [])} for key in ("normalized", "redirects"))
+        normalised, redirected = (
+            {move["from"]: move["to"] for move in found.get(key, [])} for key in ("normalized", "redirects")
+        )
         targets = {guess: redirected.get(title := normalised.get(guess, guess), title) for guess in guesses}
         named = {guess: title for guess, title in targets.items() if title in pages}
         exact = [title for guess, title in named.items() if guess.casefold() == words.casefold()]
@@ -94,7 +111,11 @@ def _title_guesses(words: str) -> list[str]:
     """Runs of the words, the longest first, as written and as a title might have them."""
     parts = re.sub(r"[|#<>\[\]{}?]|['’]s\b", " ", words).split()[:16]
     telling = set(content_words(words))
-    runs = [parts[start : start + size] for size in range(min(len(parts), 4), 0, -1) for start in range(len(parts) - size + 1)]
+    runs = [
+        parts[start : start + size]
+        for size in range(min(len(parts), 4), 0, -1)
+        for start in range(len(parts) - size + 1)
+    ]
     runs = [parts, *(run for run in runs if content_words(run[0]) and content_words(run[-1]) and telling)]
     phrases = [" ".join(run)[:200] for run in runs]
     guesses = dict.fromkeys(guess for phrase in phrases for guess in (phrase, phrase.title()) if guess)

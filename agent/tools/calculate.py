@@ -23,9 +23,22 @@ _MOST_DIGITS = 400
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(rf"\d{{4}}-\d\d-\d\d|\d\d? {_MONTH},? \d{{4}}|{_MONTH} \d\d?,? \d{{4}}|\btoday\b", re.IGNORECASE)
-_UNIT = r"(?:(?:square|cubic|nautical|degrees?) )?[°µA-Za-z_]+(?:\*\*-?\d|[²³])?(?:(?:/| per )[A-Za-z]+(?:\*\*\d|[²³])?)?"
+_UNIT = (
+    r"(?:(?:square|cubic|nautical|degrees?) )?[°µA-Za-z_]+(?:\*\*-?\d|[²³])?(?:(?:/| per )[A-Za-z]+(?:\*\*\d|[²³])?)?"
+)
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _UNIT_ALIASES = {"C": "degC", "F": "degF", "KB": "kB", "kmh": "km/h", "stones": "stone"}
+_MATH_FUNCTIONS = ("sqrt", "log", "log2", "log10", "exp", "sin", "cos", "tan", "floor", "ceil")
+_OPERATORS: dict[type, object] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
 _REWRITES = (
     (r"(?i)^\s*(?:what is|calculate|convert)\s+|[$€£¥]|[=?]\s*$", ""),
     (r"×|(?<=[\d)] )x(?= [\d(])", "*"),
@@ -63,7 +76,11 @@ def evaluate(expression: str) -> str:
         raise StepError("Refused: the result would be too large.") from None
     # pint's errors are kinds of TypeError, AttributeError and ValueError.
     except (InvalidExpression, SyntaxError, TypeError, ValueError, AttributeError, KeyError, AssertionError) as error:
-        reason = "it is not an expression" if isinstance(error, SyntaxError | KeyError) else clip(str(error), 120).rstrip(".")
+        reason = (
+            "it is not an expression"
+            if isinstance(error, SyntaxError | KeyError)
+            else clip(str(error), 120).rstrip(".")
+        )
         raise StepError(f"It could not be calculated: {reason}. Use numbers, not words or names.") from None
 
 
@@ -84,7 +101,7 @@ def _arithmetic(expression: str) -> str:
     if ", " in expression or not re.search(r"\b(min|max|round|log|pow)\(", expression):
         expression = re.sub(r"(?<=\d),(?=\d{3}\b)", "", expression)
     for pattern, replacement in _REWRITES:
-        expression = re.sub(pattern, replacement, expression).strip()  # type: ignore[call-overload]
+        expression = re.sub(pattern, replacement, expression).strip()
     conversion = re.fullmatch(rf"(.+) (?:in|to|into|as) ({_UNIT})", expression)
     units: dict[str, str] = {}
 
@@ -92,7 +109,11 @@ def _arithmetic(expression: str) -> str:
         units[name := f"unit{len(units)}"] = match[2]
         return f"quantity({match[1]}, {name})"
 
-    source = re.sub(rf"(?<![\w.])((?:(?<![\d)] )(?<![\d)])-)?(?>{_NUMBER})|\([\d.*]+\)) ?({_UNIT})", as_quantity, conversion[1] if conversion else expression)
+    source = re.sub(
+        rf"(?<![\w.])((?:(?<![\d)] )(?<![\d)])-)?(?>{_NUMBER})|\([\d.*]+\)) ?({_UNIT})",
+        as_quantity,
+        conversion[1] if conversion else expression,
+    )
     value = _evaluator(units).eval(source)
     if conversion:
         return f"{_shown(value.to(_unit(conversion[2])).magnitude)} {conversion[2]}"
@@ -103,21 +124,13 @@ def _arithmetic(expression: str) -> str:
 
 
 def _evaluator(units: dict[str, str]) -> Any:
-    functions = {name: getattr(math, name) for name in ("sqrt", "log", "log2", "log10", "exp", "sin", "cos", "tan", "floor", "ceil")}
-    evaluator = SimpleEval(
-        operators={
-            **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv},
-            **{ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: _power},
-            **{ast.USub: operator.neg, ast.UAdd: operator.pos},
-        },
-        functions={
-            **functions,
-            **{"abs": abs, "min": min, "max": max, "ln": math.log, "pow": _power},
-            "round": lambda value, digits=0: round(value, max(digits, -_MOST_DIGITS)),
-            "quantity": lambda value, unit: _registry().Quantity(value, _unit(unit)),
-        },
-        names={"pi": math.pi, "e": math.e, **units},
-    )
+    functions = {
+        **{name: getattr(math, name) for name in _MATH_FUNCTIONS},
+        **{"abs": abs, "min": min, "max": max, "ln": math.log, "pow": _power},
+        "round": lambda value, digits=0: round(value, max(digits, -_MOST_DIGITS)),
+        "quantity": lambda value, unit: _registry().Quantity(value, _unit(unit)),
+    }
+    evaluator = SimpleEval({**_OPERATORS, ast.Pow: _power}, functions, {"pi": math.pi, "e": math.e, **units})
     evaluator.nodes = {node: evaluator.nodes[node] for node in (ast.Expr, ast.Name, ast.BinOp, ast.UnaryOp, ast.Call)}
     evaluator.nodes[ast.Constant] = lambda node: +node.value  # Only a number has a sign.
     return evaluator
@@ -132,7 +145,9 @@ def _power(base: Any, exponent: Any) -> Any:
 
 def _unit(name: str) -> Any:
     name = re.sub(r"^degrees? ", "", name)
-    name = name.lower() if name.lower() in ("celsius", "fahrenheit", "kelvin") else name.replace("nautical ", "nautical_")
+    name = (
+        name.lower() if name.lower() in ("celsius", "fahrenheit", "kelvin") else name.replace("nautical ", "nautical_")
+    )
     return _registry().Unit(_UNIT_ALIASES.get(name, name))
 
 

@@ -2,6 +2,8 @@
 
 import re
 from contextlib import suppress
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from agent.errors import StepError
 from agent.reading.findings import Findings, Focus
@@ -14,7 +16,9 @@ from agent.state import State
 from agent.threads import in_thread
 from agent.tools import trust
 
-_LOOKS_LIKE_A_SITE = re.compile(r"(?:[\w-]+\.)+(?:[a-z]{2,}/|(?:com|org|net|io|gov|edu)$)|[\w.]+:\d+(/|$)", re.IGNORECASE)
+_LOOKS_LIKE_A_SITE = re.compile(
+    r"(?:[\w-]+\.)+(?:[a-z]{2,}/|(?:com|org|net|io|gov|edu)$)|[\w.]+:\d+(/|$)", re.IGNORECASE
+)
 
 
 class Read:
@@ -34,17 +38,25 @@ class Read:
     async def run(self, given: str, focus: Focus, state: State) -> Findings:
         is_file = self._folder is not None and self._folder.find(given) is not None
         address, _, fragment = (given, "", "") if is_file else split_part(given)
-        is_file = self._folder is not None and self._folder.find(address) is not None
-        if not is_file and (_LOOKS_LIKE_A_SITE.match(address) or "://" in address):
+        if not local_name(address) and not (self._folder and self._folder.find(address)):
             for own in trust.typed(state):
                 with suppress(RefusedAddressError):
                     self._library.fetcher.guard.allow(own)
-            document = await self._library.page(trust.permitted(trust.with_scheme(address), state, self._online).partition("#")[0])
+            document = await self._library.page(
+                trust.permitted(trust.with_scheme(address), state, self._online).partition("#")[0]
+            )
         elif self._folder:
-            document = await self._folder.open(address)
+            document = await self._folder.open(local_name(address) or address)
         else:
             raise StepError("Refused: it is not a web address, and files are read only when the user gives --docs.")
         return await in_thread(observe_document, document, fragment, focus, self._scorer)
+
+
+def local_name(address: str) -> str | None:
+    """The path, unless it is a web address."""
+    if address.startswith("file:///"):
+        return url2pathname(urlsplit(address).path)
+    return None if "://" in address or _LOOKS_LIKE_A_SITE.match(address) else address
 
 
 def split_part(given: str) -> tuple[str, str, str]:

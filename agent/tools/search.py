@@ -1,7 +1,10 @@
 """The tools that search: `search`, `wikipedia`, `papers` and `docs`, one for each source."""
 
+import asyncio
+
 from msgspec.structs import replace
 
+from agent.errors import StepError
 from agent.reading.bm25 import matches_in
 from agent.reading.findings import Findings, Focus, failure
 from agent.reading.observe import observe_results, with_remarks
@@ -29,20 +32,42 @@ class Search:
         return self._source.description
 
     async def run(self, given: str, focus: Focus, state: State) -> Findings:
+        return await self.together([self], given, focus)
+
+    @staticmethod
+    async def together(searches: "list[Search]", given: str, focus: Focus) -> Findings:
+        """One observation of several sources. It fails only when they all do."""
         query = Query.parse(given)
-        wanted = _wanted(focus.goal, query.words)
-        return await in_thread(self._observe, await self._source.search(query, wanted), wanted, focus)
+        wanted = _wanted(Query.parse(focus.goal).words if focus.goal == given else focus.goal, query.words)
+        outcomes = await asyncio.gather(
+            *(search._source.search(query, wanted) for search in searches), return_exceptions=True
+        )
+        found = [outcome for outcome in outcomes if isinstance(outcome, Hits)]
+        for error in (outcome for outcome in outcomes if isinstance(outcome, BaseException)):
+            if not any(hits.documents or hits.ranked for hits in found) or not isinstance(error, StepError):
+                raise error
+        return await in_thread(searches[0]._observe, found[0] if len(found) == 1 else _merged(found), wanted, focus)
 
     def _observe(self, hits: Hits, wanted: str, focus: Focus) -> Findings:
         unread = [Link(_unread_line(hit), hit.address) for hit in hits.unread]
         ranked = matches_in(hits.documents, wanted) if hits.ranked is None else hits.ranked
         if ranked:
             set_aside = min(sum(len(line.text) + 1 for line in unread), int(focus.chars * _UNREAD_SHARE))
-            findings = observe_results(wanted, ranked, hits.subject, replace(focus, chars=focus.chars - set_aside), self._scorer)
+            findings = observe_results(
+                wanted, ranked, hits.subject, replace(focus, chars=focus.chars - set_aside), self._scorer
+            )
         else:
             advice = hits.advice or ("No result was read." if unread else "No results. Try other or fewer words.")
             findings = failure("empty", advice, focus.chars)
         return with_remarks(findings, unread, focus.chars)
+
+
+def _merged(found: list[Hits]) -> Hits:
+    documents = {id(match.document): match.document for hits in found for match in hits.ranked or ()}
+    return Hits(
+        (*documents.values(), *(document for hits in found for document in hits.documents)),
+        tuple(result for hits in found for result in hits.unread),
+    )
 
 
 def _wanted(goal: str, words: str) -> str:
@@ -52,5 +77,11 @@ def _wanted(goal: str, words: str) -> str:
 
 
 def _unread_line(hit: Result) -> str:
-    parts = ["Unread:", clip(hit.title, 70), hit.date and f"({hit.date})", hit.address, hit.problem and f"({hit.problem})"]
+    parts = [
+        "Unread:",
+        clip(hit.title, 70),
+        hit.date and f"({hit.date})",
+        hit.address,
+        hit.problem and f"({hit.problem})",
+    ]
     return " ".join(filter(None, parts))

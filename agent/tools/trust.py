@@ -6,7 +6,9 @@ from urllib.parse import unquote
 from agent.reading.web.guard import RefusedAddressError, web_url
 from agent.state import State
 
-_ADDRESS = re.compile(r"https?://[^\s<>\"`]+|(?<![\w@./-])(?:(?:[\w-]+\.)+[a-z]{2,}|[\w.]+:\d+)/[^\s<>\"`]*", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"https?://[^\s<>\"`]+|(?<![\w@./-])(?:(?:[\w-]+\.)+[a-z]{2,}|[\w.]+:\d+)/[^\s<>\"`]*", re.IGNORECASE
+)
 _BARE_HOST = re.compile(r"(?<![\w@./-])(?:[\w-]+\.)+[a-z]{2,}\b(?![/:])", re.IGNORECASE)
 
 
@@ -38,7 +40,13 @@ def typed(state: State) -> list[str]:
 
 
 def shown(state: State) -> list[str]:
-    addresses = [address for turn in state.turns for step in turn.steps if step.observation for address in step.observation.addresses]
+    addresses = [
+        address
+        for turn in state.turns
+        for step in turn.steps
+        if step.observation
+        for address in step.observation.addresses
+    ]
     for passage in state.passages.values():
         if passage.kind != "calculation":  # Its text is the model's own.
             addresses += [passage.origin.source, passage.origin.address, *map(with_scheme, addresses_in(passage.text))]
@@ -48,7 +56,9 @@ def shown(state: State) -> list[str]:
 def permitted(address: str, state: State, online: bool) -> str:
     """Return the address as the user or the page spelled it, which leaves the model no room for a message."""
     host = web_url(address).netloc
-    own = typed(state) + [with_scheme(name) for turn in state.turns for name in _BARE_HOST.findall(turn.question) if online]
+    own = typed(state) + [
+        with_scheme(name) for turn in state.turns for name in _BARE_HOST.findall(turn.question) if online
+    ]
     # With no remote source, a link is followed only within a site that the user named.
     at_home = online or any(identity(known).partition("/")[0] == identity(address).partition("/")[0] for known in own)
     matches = [known for known in own + (shown(state) if at_home else []) if identity(known) == identity(address)]
@@ -57,6 +67,10 @@ def permitted(address: str, state: State, online: bool) -> str:
     if not online:
         raise RefusedAddressError("Refused: no web source is on, and the user did not type this address.")
     observations = [step.observation for turn in state.turns for step in turn.steps if step.observation]
-    if any(passage.kind != "calculation" for passage in state.passages.values()) or any(o.addresses for o in observations):
-        raise RefusedAddressError(f"Refused: no result or page showed this address. Search site:{host.decode()} instead.")
+    if any(passage.kind != "calculation" for passage in state.passages.values()) or any(
+        o.addresses for o in observations
+    ):
+        raise RefusedAddressError(
+            f"Refused: no result or page showed this address. Search site:{host.decode()} instead."
+        )
     return address

@@ -75,7 +75,10 @@ def main():
     options = parser.parse_args()
     scorer = None if options.words_only else Reranker(store.obtain(catalogue.RERANKER, Quiet()))
     newwiki, wtq = options.data / "newwiki", options.data / "wtq"
-    sets = [("long articles", articles(newwiki, LONG_ARTICLE_CHARS), newwiki, 1_000), ("tables", tables(wtq), wtq, 4_000)]
+    sets = [
+        ("long articles", articles(newwiki, LONG_ARTICLE_CHARS), newwiki, 1_000),
+        ("tables", tables(wtq), wtq, 4_000),
+    ]
     for folder in sorted(path for path in (options.data / "xquad").iterdir() if path.is_dir()):
         sets.append((f"xquad {folder.name}", articles(folder), folder, 2_000))
     for name, files, folder, chars in sets:

@@ -20,7 +20,8 @@ def convert(source: Path, target: Path) -> None:
     _describe_tokenizer(writer, config, source)
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, tensor in sorted(safetensors.deserialize((source / "model.safetensors").read_bytes())):
+    tensors = safetensors.deserialize((source / "model.safetensors").read_bytes())  # type: ignore[no-untyped-call]
+    for name, tensor in sorted(tensors):
         weights = _from_bfloat16(tensor["data"]).reshape(tensor["shape"])
         if ".q_proj." in name or ".k_proj." in name:
             weights = _interleave_rotary_halves(weights, _head_size(config))
@@ -47,7 +48,7 @@ def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
         "rms_norm_eps": writer.add_layer_norm_rms_eps,
         "rope_theta": writer.add_rope_freq_base,
     }.items():
-        record(config[key])  # type: ignore[operator]
+        record(config[key])
     writer.add_rope_dimension_count(_head_size(config))
 
 

@@ -70,7 +70,9 @@ def _values(value: object, path: tuple[str, ...], rows: RowCounter) -> Iterator[
 def _columns(items: list[object]) -> list[str]:
     """The keys of a list of like, flat objects, which is a table."""
     records = [item for item in items if isinstance(item, dict)]
-    if len(records) < len(items) or any(isinstance(cell, dict | list) for record in records for cell in record.values()):
+    if len(records) < len(items) or any(
+        isinstance(cell, dict | list) for record in records for cell in record.values()
+    ):
         return []
     columns = list(dict.fromkeys(key for record in records for key in record))
     return columns if len(columns) <= 2 * len(records[0]) else []

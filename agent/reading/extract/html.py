@@ -17,11 +17,15 @@ from agent.reading.document import Block
 from agent.reading.extract.extracted import Extracted
 from agent.reading.extract.structure import blocks_of
 
-_UNREAD_TAGS = frozenset("head script style noscript template svg nav footer button select textarea iframe dialog".split())  # noqa: SIM905
-_UNREAD_CLASSES = frozenset(
-    "navheader navfooter navbox vertical-navbox sphinxsidebar breadcrumb breadcrumbs headerlink mw-editsection "  # noqa: SIM905
-    "reference references reflist footnote-reference noprint sortkey sr-only catlinks printfooter".split()
-)
+_UNREAD_TAGS = {
+    *("head", "script", "style", "noscript", "template", "svg", "iframe"),
+    *("nav", "footer", "button", "select", "textarea", "dialog"),
+}
+_UNREAD_CLASSES = {
+    *("navheader", "navfooter", "sphinxsidebar", "headerlink", "footnote-reference"),  # DocBook and Sphinx
+    *("navbox", "vertical-navbox", "mw-editsection", "references", "reflist", "sortkey", "catlinks"),  # MediaWiki
+    *("breadcrumb", "breadcrumbs", "noprint", "sr-only"),
+}
 _UNREAD_ROLES = frozenset(("navigation", "contentinfo", "search", "dialog", "alertdialog"))
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _FOOTNOTE = re.compile(r"\s*\[?\s*(\d{1,3}|[a-z*†])\s*\]?\s*")
@@ -29,9 +33,11 @@ _FOOTNOTE = re.compile(r"\s*\[?\s*(\d{1,3}|[a-z*†])\s*\]?\s*")
 _WALL_CHARS = 700
 """A page with more text than this is an article about walls, not a wall."""
 _WALLS = {
-    "is a bot check": r"verify (that )?you('re| are) (a )?human|are you a (robot|human)|checking (your browser|if the site)"
-    r"|just a moment\.\.\.|unusual traffic|(complete|solve) the (captcha|security check)|attention required!|not a robot",
-    "needs JavaScript": r"(enable|turn on|requires?|needs?) javascript|javascript (is|must be) (required|disabled|enabled)",
+    "is a bot check": r"verify (that )?you('re| are) (a )?human|are you a (robot|human)|not a robot|unusual traffic"
+    r"|checking (your browser|if the site)|just a moment\.\.\.|(complete|solve) the (captcha|security check)"
+    r"|attention required!",
+    "needs JavaScript": r"(enable|turn on|requires?|needs?) javascript"
+    r"|javascript (is|must be) (required|disabled|enabled)",
     "is behind a login": r"(sign|log) ?in (is required|required|to (continue|read|view|see|access))"
     r"|subscribe to (continue|read)|must (be logged|log|sign) in",
 }
@@ -68,13 +74,13 @@ def _is_unread(element: HtmlElement) -> bool:
     tag = element.tag
     if tag == "sup":
         text = element.text_content()
-        if _FOOTNOTE.fullmatch(text) and ("[" in text or element.xpath("boolean(.//a|parent::a)")):
+        is_mark = _FOOTNOTE.fullmatch(text) and ("[" in text or element.xpath("boolean(.//a|parent::a)"))
+        if is_mark or "reference" in element.get("class", ""):
             return True
     if tag in _UNREAD_TAGS or not element.attrib or tag == "body":
         return tag in _UNREAD_TAGS
-    classes = _UNREAD_CLASSES.intersection(element.get("class", "").split())
     return (
-        bool(classes - {"reference"} or (classes and tag == "sup"))  # Sphinx calls every link a reference.
+        not _UNREAD_CLASSES.isdisjoint(element.get("class", "").split())
         or element.get("id") == "toc"
         or element.get("role") in _UNREAD_ROLES
         or element.get("hidden") in ("", "hidden")
@@ -84,7 +90,6 @@ def _is_unread(element: HtmlElement) -> bool:
 
 def _own_text(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
     """Tables always stay. So do lists and code that stand within the page's own text."""
-    etree.strip_elements(tree, "sup", with_tail=False)
     main = trafilatura.bare_extraction(tree, fast=True, favor_recall=True, include_comments=False)
     words = _words(main.text or "") if isinstance(main, trafilatura.settings.Document) else []
     known: set[object] = {*words, *pairwise(words)}
@@ -106,7 +111,11 @@ def _own_text(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
         for index, block in enumerate(blocks)
         if kept[index]
         or block.kind != "prose"
-        or (first < index and block.text.startswith("- ") and (index < last or block.path == blocks[last - 1].path != ()))
+        or (
+            first < index
+            and block.text.startswith("- ")
+            and (index < last or block.path == blocks[last - 1].path != ())
+        )
     ]
 
 
@@ -121,7 +130,9 @@ def _words(text: str) -> list[str]:
 def _date(tree: HtmlElement) -> str | None:
     """Only a date that the page declares. One guessed from its text would pass off an example as the page's age."""
     declared = tree.xpath("//meta|//script[@type='application/ld+json']|(//time[@datetime])[1]")
-    markup = "".join(etree.tostring(element, encoding="unicode", with_tail=False, method="html") for element in declared)
+    markup = "".join(
+        etree.tostring(element, encoding="unicode", with_tail=False, method="html") for element in declared
+    )
     if not re.search(r"(19|20)\d\d[-/]?[01]\d", markup):
         return None
     return find_date(f"<html><body>{markup}</body></html>", extensive_search=False, original_date=True)

@@ -36,7 +36,9 @@ def read_docx(content: bytes) -> Extracted:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             archive.getinfo("word/document.xml")
-            unpacked = sum(entry.file_size for entry in archive.infolist() if entry.filename.endswith((".xml", ".rels")))
+            unpacked = sum(
+                entry.file_size for entry in archive.infolist() if entry.filename.endswith((".xml", ".rels"))
+            )
         if unpacked > _LARGEST_UNPACKED_TEXT:
             raise StepError(f"It unpacks to more than {_LARGEST_UNPACKED_TEXT // 10**6} MB, the limit for Word files.")
         converted = mammoth.convert_to_html(

@@ -94,7 +94,12 @@ def _without_running_heads(lines: list[_Line], pages: int) -> list[_Line]:
     running = {
         index
         for index, shape in shapes.items()
-        if shape == "#" or ("#" not in shape or "page #" in shape.lower()) and times[shape] > max(2, pages // 2) and index != firsts[shape]
+        if shape == "#"
+        or (
+            ("#" not in shape or "page #" in shape.lower())
+            and times[shape] > max(2, pages // 2)
+            and index != firsts[shape]
+        )
     }
     return [line for index, line in enumerate(lines) if index not in running]
 
@@ -147,7 +152,9 @@ def _typeset(lines: list[_Line], body_size: float) -> dict[int, list[tuple[int, 
             continue
         numbered = _NUMBERED.match(line.text)
         is_short = len(line.text) < 50 and not re.search(r"\d$", line.text)
-        if line.size > 1.12 * body_size or (is_short and line.size >= body_size and (line.bold or (numbered and "." in numbered[1]))):
+        if line.size > 1.12 * body_size or (
+            is_short and line.size >= body_size and (line.bold or (numbered and "." in numbered[1]))
+        ):
             # The larger the type, the higher the level.
             headings[index] = [(1_000 - round(line.size) * 10 + (numbered[1].count(".") if numbered else 0), line.text)]
     return headings

@@ -83,7 +83,9 @@ def _body(lines: list[str], first: int, path: tuple[str, ...]) -> Iterator[Block
     if (len(lines) > 2 and 2 * wrapped < len(lines) and not _LIST_ITEM.match(lines[0])) or len(lines) > 40:
         yield Block("\n".join(lines), path, "code", lines=(first, first + len(lines) - 1))
         return
-    starts = [index for index, line in enumerate(lines) if not index or _LIST_ITEM.match(line) or len(lines[index - 1]) > 120]
+    starts = [
+        index for index, line in enumerate(lines) if not index or _LIST_ITEM.match(line) or len(lines[index - 1]) > 120
+    ]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         yield Block(_without_roles(" ".join(lines[start:end])), path, lines=(first + start, first + end - 1))
 

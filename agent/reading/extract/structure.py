@@ -54,7 +54,9 @@ class _Walk:
         if tag in _HEADINGS:
             self._heading(element)
         elif tag == "pre":
-            self.blocks.append(Block(element.text_content().lstrip("\n"), self._outline.path, "code", lines=self._lines))
+            self.blocks.append(
+                Block(element.text_content().lstrip("\n"), self._outline.path, "code", lines=self._lines)
+            )
         elif tag == "table" and tables.holds_data(element):
             self._table(element)
         elif tag == "dl":
@@ -64,7 +66,9 @@ class _Walk:
 
     def flush(self) -> None:
         if text := "".join(self._text).strip():
-            self.blocks.append(Block(self._bullet + text, self._outline.path, lines=self._lines, links=tuple(self._links)))
+            self.blocks.append(
+                Block(self._bullet + text, self._outline.path, lines=self._lines, links=tuple(self._links))
+            )
             self._bullet = ""
         self._text, self._links = [], []
 
@@ -105,7 +109,7 @@ class _Walk:
         return Link(one_line(text), one_line(address)) if is_followable and len(address) < 500 else None
 
     def _heading(self, element: HtmlElement) -> None:
-        self._outline.open(_HEADINGS[element.tag], element.text_content())
+        self._outline.open(_HEADINGS[str(element.tag)], element.text_content())
         # A heading that is a link, as on a page of news, is an item of a list.
         if links := tuple(filter(None, map(self._link, element.iter("a")))):
             self.blocks.append(Block(f"- {element.text_content()}", self._outline.path[:-1], links=links))
@@ -119,7 +123,9 @@ class _Walk:
                 continue
             if terms:
                 self._outline.open(self._term_level, ", ".join(term.text_content().strip() for term in terms))
-                if self._outline.path and len(self._outline.path[-1]) > _LONGEST_TERM or not child.text_content().strip():
+                if (
+                    self._outline.path and len(self._outline.path[-1]) > _LONGEST_TERM
+                ) or not child.text_content().strip():
                     self._as_prose(terms)
             terms = []
             self.visit(child)

@@ -58,7 +58,9 @@ class Fetcher:
         self._pages = pages
         about = "a research agent, run by one person" + (f"; {quote(contact, safe='@:/+')}" if contact else "")
         self._headers = {"user-agent": f"citewalk/{version('citewalk')} ({about})", "accept-encoding": "gzip"}
-        self._turns: dict[tuple[str, int], asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_AT_ONCE_PER_HOST))
+        self._turns: dict[tuple[str, int], asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(_AT_ONCE_PER_HOST)
+        )
         self._quiet_until: dict[tuple[str, int], float] = {}
 
     async def page(self, address: str) -> Page:
@@ -67,12 +69,18 @@ class Fetcher:
         if cached := await in_thread(self._pages.get, self._cache_key(url)):
             return cached
         page, headers = await self._fetch(url, {}, None)
-        if (seconds := freshness(headers)) > 0 and (page.address == str(url) or not self.guard.allows(web_url(page.address))):
+        if (seconds := freshness(headers)) > 0 and (
+            page.address == str(url) or not self.guard.allows(web_url(page.address))
+        ):
             await in_thread(self._pages.put, self._cache_key(url), page, seconds)
         return page
 
     async def call(
-        self, address: str, query: Mapping[str, str | int], headers: Mapping[str, str] | None = None, body: object = None
+        self,
+        address: str,
+        query: Mapping[str, str | int],
+        headers: Mapping[str, str] | None = None,
+        body: object = None,
     ) -> bytes:
         """Ask an API. It is a POST when there is a body. The headers go to that host alone."""
         page, _ = await self._fetch(web_url(address).copy_merge_params(query), headers or {}, body)
@@ -170,7 +178,7 @@ def _transport(tls: ssl.SSLContext, proxy: str | None) -> httpx.AsyncHTTPTranspo
 async def _first_to_connect(
     transport: httpx.AsyncHTTPTransport, request: httpx.Request, targets: list[httpx.URL]
 ) -> httpx.Response:
-    for request.url in targets[:-1]:  # noqa: B020
+    for request.url in targets[:-1]:
         with suppress(httpx.ConnectError, httpx.ConnectTimeout):
             return await transport.handle_async_request(request)
     request.url = targets[-1]
@@ -186,7 +194,9 @@ async def _read(response: httpx.Response) -> bytes:
     content, largest = bytearray(), _LARGEST_PAGE
     async for chunk in response.aiter_raw():
         content += unpacker.decompress(chunk, _LARGEST_PDF + 1 - len(content)) if unpacker else chunk
-        if len(content) > largest and len(content) > (largest := _LARGEST_PDF if is_pdf(bytes(content[:1_100])) else largest):
+        if len(content) > largest and len(content) > (
+            largest := _LARGEST_PDF if is_pdf(bytes(content[:1_100])) else largest
+        ):
             raise StepError(f"The page is too large: over the limit of {largest // 10**6} MB.")
     return bytes(content)
 

@@ -68,5 +68,7 @@ class Guard:
         addresses = sorted(dict.fromkeys(str(entry[4][0]) for entry in found), key=lambda address: ":" in address)
         if not self.allows(url) and not all(map(is_public, addresses)):
             shown = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-            raise RefusedAddressError(f"Refused: {shown} is a private address. The user can allow it with --allow-host.")
+            raise RefusedAddressError(
+                f"Refused: {shown} is a private address. The user can allow it with --allow-host."
+            )
         return addresses

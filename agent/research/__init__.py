@@ -1,0 +1,1 @@
+"""One question: plan, act, observe, replan, answer."""

@@ -1,0 +1,66 @@
+"""Running every step that is ready, all at once, and numbering the passages that they bring."""
+
+import asyncio
+
+from agent.events import LimitReached, StepObserved, StepStarted
+from agent.reading.findings import Findings, Focus, failure
+from agent.reading.overview import BROAD_SCALE
+from agent.records import Call, Observation, Passage
+from agent.research import budget
+from agent.research.planning.revision import signature
+from agent.research.run import Run
+from agent.state import State, Turn
+from agent.tools.tool import run_tool
+
+
+def ready(turn: Turn) -> list[Call]:
+    return [step.call for step in turn.steps if step.status in ("ready", "running")]
+
+
+async def act(run: Run) -> None:
+    wanted = ready(run.turn)
+    calls = wanted[: max(budget.steps_left(run.turn), 0)]
+    if calls:
+        most = budget.observation_chars(run.turn, run.model.traits if run.model else None, len(calls))
+        chars = min(run.turn.limits.observation_chars, most)
+        try:
+            async with asyncio.TaskGroup() as steps:
+                for call in calls:
+                    # All see the state from before the round, so that what one may read does not hang on a race.
+                    steps.create_task(
+                        _step(run, call, Focus(call.goal, chars, most_chars=min(most, chars * BROAD_SCALE)), run.state)
+                    )
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+    if len(calls) < len(wanted):
+        run.log.emit(LimitReached("steps"))
+
+
+async def _step(run: Run, call: Call, focus: Focus, before: State) -> None:
+    run.log.emit(StepStarted(call.number))
+    if earlier := _from_the_log(before, call):
+        run.log.emit(StepObserved(call.number, earlier, {}))
+        return
+    if tool := run.tools.get(call.tool):
+        findings = await run_tool(tool, call.input or "", focus, before)
+    else:  # A run that is resumed with other sources.
+        findings = failure("error", f"The tool {call.tool} is not on.", focus.chars)
+    if findings.verdict == "weak" and not run.policy.judges:
+        findings = failure("empty", f"Nothing relevant was found{findings.doubt}. Try other words.", focus.chars)
+    run.log.emit(StepObserved(call.number, *observation_of(findings, run.state.passages)))
+
+
+def observation_of(findings: Findings, known: dict[int, Passage]) -> tuple[Observation, dict[int, Passage]]:
+    """A passage is numbered once in a session. Also return those that are new."""
+    labels = {passage: label for label, passage in known.items()}
+    own = [labels.setdefault(passage, len(labels) + 1) for passage in findings.passages]
+    best_first = tuple(dict.fromkeys(own[index] for index in findings.best_first))
+    new = {label: passage for label, passage in zip(own, findings.passages, strict=True) if label not in known}
+    return Observation(findings.verdict, findings.text(own), best_first, findings.addresses, findings.clear), new
+
+
+def _from_the_log(state: State, call: Call) -> Observation | None:
+    """What the same call found for an earlier question today."""
+    today = (turn for turn in state.turns[:-1] if turn.time[:10] == state.turn.time[:10])
+    same = (step for turn in today for step in turn.steps if signature(step.call) == signature(call))
+    return next((step.observation for step in same if step.status == "done"), None)

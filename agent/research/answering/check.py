@@ -1,0 +1,166 @@
+"""Checking each piece of an answer as it completes, and mending its citations or withholding it."""
+
+import re
+from collections.abc import Iterator
+
+from agent.marks import MARK, as_marks, labels_in, rewrite_marks, without_marks
+from agent.reading.words import content_terms, language
+from agent.records import Part
+from agent.research.answering import figures
+from agent.research.answering.figures import Figure
+from agent.research.answering.pieces import Piece
+from agent.research.answering.support import Evidence, Statement, Support
+from agent.research.policy import Policy
+
+_GAP = re.compile(
+    r"(?i)\b(sources?|passages?|documents?|docs|notes|research|evidence|results|pages?|text|excerpts?|I|we)\b[^.]{0,40}"
+    r"(\bnot|n[’']t|\bnever) (\w+ ){0,2}(say|state|give|mention|cover|specify|include|contain|show|provide|list|find"
+    r"|address|explain|describe|report|name|confirm|tell|indicate|identify|answer|support|discuss|establish)"
+    r"|\b(sources?|passages?|documents?|docs|I|we) (\w+ ){1,2}(no|nothing)\b"
+    r"|\b(no|none of the|neither|nothing in the) (\w+ ){0,2}(information|mention|sources?|passages?|evidence)\b"
+    r"|(\bnot|n[’']t) (be )?(found|stated|covered|specified|mentioned|given|shown|determined|confirmed)"
+    r"( (in|by|from) (the|these|any)\b|\W*$)"
+)
+_SOURCE_LIST = re.compile(rf"(?i)\W*(sources?|references|citations)\W*(?:{MARK}\W*)*$|{MARK}:")
+_ENDING = re.compile(r"[.!?:;。！？]*[*_]*$")
+_CELL_BREAK = re.compile(r"(?<!\\)\|")
+_UNCITED = " *(uncited)*"
+_FEWEST_CLAIM_TERMS = 3
+_RECENT_FIGURES = 12
+
+
+class Checker:
+    def __init__(self, evidence: Evidence, policy: Policy) -> None:
+        self._evidence = evidence
+        self._policy = policy
+        self._written = ""
+        self._known: list[Figure] = []
+        self._owed_lead: str | None = None
+        self._table: list[list[str]] = []
+        self._items = 0
+
+    def check(self, piece: Piece) -> list[Part]:
+        lead = self._lead(piece)
+        if piece.kind != "row":
+            self._table = []
+        if piece.kind == "code":
+            return [Part(lead + piece.text, "code")]
+        if _SOURCE_LIST.match(piece.text) or not without_marks(piece.text).strip():
+            self._owed_lead = lead
+            return []
+        if piece.kind == "heading":
+            return [Part(lead + self._with_labels(piece.text, self._valid(piece.text)))]
+        if piece.kind == "row":
+            return list(self._row(lead, self._protected(piece.text)))
+        parts = self._sentence(lead, self._protected(piece.text))
+        if not parts or parts[0].withheld:
+            self._owed_lead = lead
+        return parts
+
+    def _lead(self, piece: Piece) -> str:
+        """When a piece is left out, the next one takes over its paragraph break or list marker."""
+        owed, self._owed_lead = self._owed_lead, None
+        if "\n" in piece.lead and piece.lead.strip():
+            self._items += 1
+        elif "\n" in piece.lead and without_marks(piece.text).endswith(":"):
+            self._items = 0
+        if owed is None:
+            return piece.lead
+        if "\n" not in piece.lead:
+            return owed
+        return "\n" + piece.lead if owed.count("\n") > piece.lead.count("\n") else piece.lead
+
+    def _sentence(self, lead: str, text: str) -> list[Part]:
+        bare = without_marks(text)
+        if not self._policy.judges and bare in self._written:  # Small models go round in circles.
+            return []
+        self._written += f" {bare}"
+        counts = frozenset({self._items, self._items + 1})
+        support = self._support(Statement(bare, labels_in(text), known=self._known[-_RECENT_FIGURES:], counts=counts))
+        if support.fault:
+            return [Part(lead + bare, withheld=support.fault)]
+        states_gap = bool(_GAP.search(bare)) and all(map(self._evidence.asked.gives, support.figures))
+        if not self._policy.keeps_uncited and (reason := _too_weak(bare, support, self._evidence, states_gap)):
+            return [Part(lead + bare, withheld=reason)]
+        self._known += support.figures
+        is_claim = support.figures or (
+            len(content_terms(bare)) >= _FEWEST_CLAIM_TERMS and not bare.rstrip("*").endswith(":")
+        )
+        if support.doubt and is_claim and not states_gap:
+            return [Part(lead + _before_ending(bare, _UNCITED), "uncited")]
+        needs_no_marks = (states_gap or (not is_claim and self._policy.keeps_uncited)) and not labels_in(text)
+        labels = [] if support.doubt or needs_no_marks else support.labels
+        return [Part(lead + self._with_labels(text, labels), "gap" if states_gap and not labels else "prose")]
+
+    def _row(self, lead: str, text: str) -> Iterator[Part]:
+        """Each cell is checked alone. One that fails is left empty, and the table keeps its shape."""
+        cells = _CELL_BREAK.split(text.strip())[1:]
+        cells = cells[:-1] if not cells[-1] else cells
+        self._table.append([without_marks(cell) for cell in cells])
+        header, row = self._table[0], self._table[-1]
+        if len(self._table) == 1 or not text.strip("|:- "):
+            yield Part(lead + self._with_labels(text, self._valid(text)))
+            return
+        line, in_row = lead + "|", list[Figure]()
+        for column, cell in enumerate(cells):
+            above = [
+                figure
+                for earlier in self._table[1:-1]
+                for figure in figures.claimed("".join(earlier[column : column + 1]))
+            ]
+            context = f"a {row[0]} {''.join(header[column : column + 1])}"
+            is_total = re.search(r"(?i)total|sum|average|mean|differen|change|ratio|combined|gap", row[0])
+            statement = Statement(
+                row[column],
+                labels_in(cell) or labels_in(text),
+                context,
+                above if is_total else in_row,
+                frozenset({len(self._table) - 2}),
+            )
+            support = self._support(statement)
+            if support.fault:
+                yield from (Part(line + " "), Part(row[column].strip(), withheld=support.fault))
+                line = "— |"
+                continue
+            in_row = in_row + support.figures
+            self._known += support.figures
+            is_bare = not labels_in(cell) and (not support.figures or set(support.labels) <= set(labels_in(text)))
+            labels = [] if is_bare else support.labels or self._valid(cell) * (not row[column].strip())
+            line += f" {self._with_labels(cell.strip(), labels)} |"
+        yield Part(line)
+
+    def _support(self, statement: Statement) -> Support:
+        return self._evidence.support(
+            statement, language(f"{self._written[-1_500:]} {self._evidence.asked.text[-300:]}")
+        )
+
+    def _valid(self, text: str) -> list[int]:
+        return [label for label in labels_in(text) if label in self._evidence.sources]
+
+    def _protected(self, text: str) -> str:
+        """`argv[1]` is code and not a citation, if a passage has it."""
+
+        def protect(match: re.Match[str]) -> str:
+            is_code = match[1] and any(match[1] in source.text for source in self._evidence.sources.values())
+            return f"`{match[1]}`" if is_code else match[0]
+
+        return re.sub(r"`[^`]*`|([A-Za-z_][\w.]*\[\d+\])", protect, text)
+
+    @staticmethod
+    def _with_labels(text: str, labels: list[int]) -> str:
+        """Marks that hold stay where the model put them, and the others follow at the end."""
+        kept = rewrite_marks(text, lambda cited: [label for label in cited if label in labels])
+        added = [label for label in labels if label not in labels_in(kept)]
+        return _before_ending(kept, f" {as_marks(added)}") if added else kept
+
+
+def _too_weak(text: str, support: Support, evidence: Evidence, states_gap: bool) -> str:
+    if states_gap or content_terms(text) <= evidence.asked.terms:
+        return "it does not answer the question"
+    return support.doubt or ("" if support.labels else "no passage says this")
+
+
+def _before_ending(text: str, addition: str) -> str:
+    ending = _ENDING.search(text)
+    at = ending.start() if ending and not ending[0].endswith(("*", "_")) else len(text)
+    return text[:at] + addition + text[at:]

@@ -1,0 +1,264 @@
+"""Finding the passages that a statement comes from. This shows origin, never truth."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from agent.reading.words import content_terms, has_name, language, names, terms
+from agent.records import Passage
+from agent.research.answering import figures
+from agent.research.answering.figures import Figure
+from agent.text import clip
+from agent.tools.trust import addresses_in, identity
+
+_QUOTATION = re.compile(
+    r'"([^"]+)"|“([^“”]+)”|„([^“”]+)[“”]|«([^»]+)»|「([^」]+)」|(?<!\w)[‘\']((?:[^‘’\']|(?<=\w)[’\'](?=\w)){20,})[’\'](?!\w)'
+)
+_SHORTEST_QUOTATION_TERMS = 3
+_OTHER_ADDRESS = re.compile(r"\]\(([^)\s]+)|\b([\w.+-]+@[\w-]+\.[\w.-]*\w|www\.[\w.-]*\w|10\.\d{4,}/[^\s)]*\w)")
+_CODE = re.compile(r"`+(?!\d[\d.,]* ?[A-Za-z%]{0,4}`)[^`]+`+")
+"""Inline code, unless it is just a value."""
+_LABEL = re.compile(r"^\W*\*\*[^*]{1,60}(?::\*\*|\*\*:)")
+_ARITHMETIC = re.compile(
+    r"[=×÷+−]|\b(than|more|less|fewer|differ\w*|gap|total\w*|sum|combined|together|altogether|times|twice|factor|ratio|"
+    r"average|mean|later|earlier|after|before|apart|older|younger|aged?|ago|old|increas\w*|decreas\w*|rise|rose|grew|growth|"
+    r"f[ae]ll|drop\w*|chang\w*|share|per|leav\w*|remain\w*|lasted|took|span\w*|sav\w*|equ\w*|exceed\w*|by|so|"
+    r"\w+er(?= by| at|[.,])|mehr|weniger|insgesamt|plus|moins|más|menos)\b",
+    re.IGNORECASE,
+)
+_COUNTING_WORD = re.compile(
+    r"(?i)\b(the|these|those|all|other|first|last|top|following|step|option|point|phase|stage)\W*$"
+)
+_LARGEST_COUNT = 20
+
+
+class Source:
+    """A text that statements may come from, with what is needed to look for them in it."""
+
+    def __init__(self, text: str, addresses: Sequence[str] = ()) -> None:
+        self.text = text
+        self.terms = set(terms(text))
+        self._addresses = addresses
+
+    @classmethod
+    def of(cls, passage: Passage) -> "Source":
+        origin = passage.origin
+        text = "\n".join(
+            [origin.title, origin.date or "", passage.location, passage.text, passage.cut.partition(";")[0]]
+        )
+        return cls(text, [origin.source, origin.address])
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures.offered(self.text)
+
+    @cached_property
+    def language(self) -> str:
+        return language(self.text)
+
+    @cached_property
+    def _letters(self) -> str:
+        return _letters(self.text)
+
+    def gives(self, figure: Figure) -> bool:
+        return any(map(figure.says, self.figures))
+
+    def has_words(self, quotation: str) -> bool:
+        return all(_letters(part) in self._letters for part in re.split(r"…|\.\.\.|\[[^\]]*\]", quotation))
+
+    def shows(self, address: str) -> bool:
+        known = [*self._addresses, *_addresses(self.text)]
+        wanted = identity(address).removeprefix("doi.org/")
+        return any(
+            wanted in (identity(other).removeprefix("doi.org/"), identity(other).partition("/")[0]) for other in known
+        )
+
+
+@dataclass
+class Support:
+    labels: list[int] = field(default_factory=list)
+    fault: str = ""
+    """A number, quotation or address that nothing holds."""
+    doubt: str = ""
+    """Why the passages are only weak support."""
+    figures: list[Figure] = field(default_factory=list)
+
+
+@dataclass
+class Statement:
+    text: str
+    """Without citation marks."""
+    cited: list[int]
+    context: str = ""
+    """For a cell, its row's and column's headings."""
+    known: Sequence[Figure] = ()
+    """Checked figures that it may do arithmetic on."""
+    counts: frozenset[int] = frozenset()
+    """The lengths of the lists around it."""
+
+
+class Evidence:
+    def __init__(self, passages: Mapping[int, Passage], questions: str, today: str, least_overlap: float) -> None:
+        self.sources = {label: Source.of(passage) for label, passage in passages.items()}
+        self.asked = Source(questions)
+        self._today = Source(today)
+        self._least_overlap = least_overlap
+
+    def support(self, statement: Statement, written_in: str) -> Support:
+        text = statement.text
+        needs: list[set[int]] = []
+        for kind, items, test in (
+            ("address", _addresses(text), Source.shows),
+            ("quotation", _quotations(text), Source.has_words),
+        ):
+            for item in (item for item in items if not test(self.asked, item)):
+                needs.append({label for label, source in self.sources.items() if test(source, item)})
+                if not needs[-1]:
+                    return Support(fault=f"the {kind} “{clip(item, 60)}” is in no passage")
+
+        for address in _addresses(text):
+            text = text.replace(address, " ")
+        fit = _Fit(self, statement, text, written_in)
+        stated = figures.claimed(_CODE.sub(" ", text))
+        holders = [{label for label, source in self.sources.items() if source.gives(figure)} for figure in stated]
+        sourced = [figure for figure, labels in zip(stated, holders, strict=True) if labels or self.asked.gives(figure)]
+        doubt = fit.doubt
+        for figure, labels in zip(stated, holders, strict=True):
+            if fitting := fit.among(labels):
+                needs.append(fitting)
+            elif not self._needs_no_passage(
+                figure, statement, [other for other in sourced if other is not figure], fit.cited
+            ):
+                if not labels:
+                    return Support(fault=f"the number {figure.text} is in no passage")
+                doubt = doubt or f"{figure.text} is only in a passage about something else"
+        chosen = fit.cover(needs)
+        if not doubt and fit.overlap(chosen) < self._least_overlap:
+            doubt = "no passage says this"
+        return Support(chosen, doubt=doubt, figures=stated)
+
+    def _needs_no_passage(self, figure: Figure, statement: Statement, beside: list[Figure], cited: list[int]) -> bool:
+        text, sources = statement.text, [self.sources[label] for label in cited]
+        if self.asked.gives(figure) or (self._today.gives(figure) and self._today.text[:4] in text):
+            return True
+        if not figure.unit and figure.value <= _LARGEST_COUNT and float(figure.value).is_integer():
+            counts = statement.counts | {len(cited)} | list_lengths(text) | list_lengths(self.asked.text)
+            if _COUNTING_WORD.search(figure.before) or text.rstrip("* ").endswith(":"):
+                return True
+            if figure.value in counts.union(*(list_lengths(source.text) for source in sources)):
+                return True
+        if not statement.context and not _ARITHMETIC.search(text):
+            return False
+        groups = [beside, [*beside, *statement.known, *figures.claimed(self.asked.text)]]
+        if re.search(r"(?i)\b(ago|old|aged?|since)\b", text):
+            groups.append([*beside, *statement.known, self._today.figures[0]])
+        if not statement.context:
+            in_sources = [other for source in sources for other in figures.claimed(source.text)]
+            groups.append(
+                [
+                    other
+                    for other in in_sources
+                    if other.unit == figure.unit or not other.unit or not figure.unit or figure.unit[0] == "share"
+                ]
+            )
+        return any(figures.is_derived(figure, group) for group in groups)
+
+
+class _Fit:
+    """How well each passage fits one statement, by its words and names."""
+
+    def __init__(self, evidence: Evidence, statement: Statement, text: str, written_in: str) -> None:
+        self._sources = sources = evidence.sources
+        self._least = evidence._least_overlap
+        self._terms = content_terms(f"{statement.context} {text}")
+        given = [label for label in statement.cited if label in sources]
+        # Words cannot be compared across languages, so there the model's own citation is taken.
+        self._foreign = {label for label in given if sources[label].language != written_in}
+        self._asked = self._terms & evidence.asked.terms
+        named = [] if self._foreign or written_in == "de" else names(_LABEL.sub("", text)) + names(statement.context)
+        self._names = {
+            name: {label for label, source in sources.items() if has_name(source.terms, name)} for name in named
+        }
+        unknown = [
+            name for name, labels in self._names.items() if not labels and not has_name(evidence.asked.terms, name)
+        ]
+        self.doubt = f"“{unknown[0]}” is in no passage" if unknown else ""
+        self._foreign_pool = {label for label, source in sources.items() if source.language != written_in}
+        self.cited = [label for label in given if label in self._foreign or self.share(label) > 0]
+
+    def share(self, label: int) -> float:
+        return len(self._terms & self._sources[label].terms) / max(len(self._terms), 1)
+
+    def overlap(self, labels: list[int]) -> float:
+        if not self._terms or self._foreign.intersection(labels):
+            return 1.0
+        held = set[str]().union(*(self._sources[label].terms for label in labels))
+        return len(self._terms & held) / len(self._terms)
+
+    def among(self, labels: set[int]) -> set[int]:
+        """Those that are about the same thing, and do not just happen to have the same number."""
+        named = set[int]().union(*self._names.values())
+        return {
+            label
+            for label in labels
+            if label in self._foreign_pool
+            or ((label in named or not named) and (label in self.cited or self.share(label) >= min(self._least, 0.4)))
+        }
+
+    def cover(self, needs: list[set[int]]) -> list[int]:
+        """The cited passages that contribute, and as few others as hold all the figures, quotations and names."""
+        chosen: list[int] = []
+        open_needs = needs + [labels for labels in self._names.values() if labels]
+
+        def merit(label: int) -> tuple[int, bool, float]:
+            is_apt = (
+                label in self.cited
+                or self.share(label) >= min(self._least, 0.4)
+                or any(label in need for need in needs)
+            )
+            return is_apt * sum(label in need for need in open_needs), label in self.cited, round(self.share(label), 1)
+
+        while open_needs and merit(best := max(self._sources, key=merit))[0]:
+            chosen.append(best)
+            open_needs = [need for need in open_needs if best not in need]
+        for label in self.cited:
+            adds_words = self.overlap([*chosen, label]) > self.overlap(chosen)
+            agrees = any(label in need for need in needs) or (not needs and self.share(label) >= self._least)
+            if label not in chosen and (agrees or adds_words):
+                chosen.append(label)
+        if self.overlap(chosen) < max(self._least, 0.4) and self._sources:
+            best = max(self._sources, key=self.share)
+            if self.share(best) >= max(self._least, 0.5):
+                return [*(label for label in chosen if any(label in need for need in needs) and label != best), best]
+        return chosen
+
+
+def list_lengths(text: str) -> set[int]:
+    """How many items its lists have, whether in lines, rows or a series with commas."""
+    lines = text.split("\n")
+    rows = sum(" | " in line for line in lines)
+    lengths = {sum(line.startswith("- ") for line in lines), rows, rows - 1}
+    for clause in re.split(r"[:\n]|\. ", re.sub(r"\([^()]*\)|(?<=\d),(?=\d)", "", text)):
+        if re.search(r", |; | and | or ", clause):
+            lengths |= {len(re.split(pattern, clause)) for pattern in (r"[,;] (?:and |or )?| and | or ", ", ", "; ")}
+    return lengths - {0, -1}
+
+
+def _addresses(text: str) -> list[str]:
+    text = _CODE.sub(lambda code: code[0] if "://" in code[0] and " " not in code[0] else " ", text)
+    others = (link or other for link, other in _OTHER_ADDRESS.findall(text))
+    return list(dict.fromkeys([*addresses_in(text), *others]))
+
+
+def _quotations(text: str) -> list[str]:
+    """A word or two in quotation marks is a term, not a quotation."""
+    quoted = (
+        "".join(groups)
+        for groups in _QUOTATION.findall(_CODE.sub(lambda code: code[0].replace('"', "").replace("'", ""), text))
+    )
+    return [words for words in quoted if len(terms(words.replace("_", ""))) >= _SHORTEST_QUOTATION_TERMS]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold())

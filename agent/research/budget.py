@@ -1,0 +1,91 @@
+"""What may still be spent. Every check comes before the spending, and research leaves a reserve for the answer."""
+
+from agent.events import Purpose
+from agent.models.model import Traits
+from agent.models.tokens import CHARS_PER_TOKEN
+from agent.records import Limit, Limits, Record, Usage
+from agent.state import Turn
+
+_RESERVE_SHARE = 0.4
+_RESERVE_SECONDS = 120
+_INSTRUCTION_TOKENS = 900
+_OUTPUT_SHARE = 0.3
+_LEAST_OUTPUT = 100
+_THINKING_TOKENS = 4_000
+_LARGEST_REVIEW = 8_000
+_LEAST_OBSERVATION_CHARS = 600
+_READING_SECONDS = 35
+"""What a model on the user's machine may take to read one request's passages."""
+_LEAST_READING_TOKENS = 500
+
+
+class LimitError(Exception):
+    def __init__(self, limit: Limit) -> None:
+        self.limit: Limit = limit
+
+
+class Allowance(Record, frozen=True):
+    """The most that one call may use."""
+
+    prompt: int
+    output: int
+    bound_by: Limit | None
+    """The limit that set `prompt`, or None when the model's window did."""
+
+
+def research_seconds(limits: Limits) -> float:
+    return limits.seconds - min(_RESERVE_SHARE * limits.seconds, _RESERVE_SECONDS + limits.answer_words / 20)
+
+
+def steps_left(turn: Turn) -> int:
+    return turn.limits.steps - len(turn.observed)
+
+
+def wanted_output(turn: Turn, traits: Traits, purpose: Purpose, words: int | None = None) -> int:
+    """Three tokens a word leave room for marks, tables and languages other than English."""
+    text = 3 * (words or turn.limits.answer_words) if purpose == "answer" else 500 + 70 * min(turn.limits.steps, 40)
+    return text + _THINKING_TOKENS * traits.reasons
+
+
+def allowance(turn: Turn, traits: Traits, purpose: Purpose, wanted: int) -> Allowance:
+    limits, spent, is_research = turn.limits, turn.usage, purpose != "answer"
+    answer_tokens = _INSTRUCTION_TOKENS + limits.evidence_tokens + wanted_output(turn, traits, "answer")
+    tokens = limits.tokens - spent.tokens - is_research * min(answer_tokens, int(_RESERVE_SHARE * limits.tokens))
+    output = min(wanted, max(int(_OUTPUT_SHARE * (1 + traits.reasons) * min(tokens, traits.window)), _LEAST_OUTPUT))
+    prompts: dict[Limit | None, int] = {}
+    if limits.cost and traits.price:
+        # Priced at the window's far end, since some models charge more for long prompts.
+        size = min(traits.window, limits.tokens)
+        per_input = traits.price(Usage(size, 0)) / size
+        per_output = (traits.price(Usage(size, 1_000)) - per_input * size) / 1_000
+        dollars = limits.cost * (1 - is_research * _RESERVE_SHARE) - (spent.cost or 0)
+        if per_output > 0:
+            output = min(output, max(int(0.6 * dollars / per_output), _LEAST_OUTPUT))
+        prompts["cost"] = int((dollars - output * per_output) / max(per_input, 1e-12))
+    prompts |= {"tokens": tokens - output, None: traits.window - output}
+    bound_by = min(prompts, key=lambda limit: prompts[limit])
+    return Allowance(prompts[bound_by], output, bound_by)
+
+
+def review_tokens(room: int) -> int:
+    """A prompt that is kept short is read better, so a large round is reviewed in several."""
+    return min(room, _LARGEST_REVIEW)
+
+
+def evidence_tokens(turn: Turn, traits: Traits) -> int:
+    if not traits.prompt_speed:
+        return turn.limits.evidence_tokens
+    seconds = _READING_SECONDS * turn.limits.evidence_tokens / 6_000
+    return min(turn.limits.evidence_tokens, max(int(traits.prompt_speed * seconds), _LEAST_READING_TOKENS))
+
+
+def observation_chars(turn: Turn, traits: Traits | None, steps: int) -> int:
+    """The most that each of a round's steps may show, for the review to be affordable and to fit the window."""
+    if not traits:
+        return turn.limits.observation_chars * 3
+    room = allowance(turn, traits, "replan", wanted_output(turn, traits, "replan"))
+    tokens = (room.prompt if room.bound_by else review_tokens(room.prompt)) - _INSTRUCTION_TOKENS
+    tokens = min(tokens // steps if room.bound_by else tokens, review_tokens(traits.window))
+    if traits.prompt_speed:
+        tokens = min(tokens, evidence_tokens(turn, traits) // steps)
+    return max(int(0.85 * tokens * CHARS_PER_TOKEN), _LEAST_OBSERVATION_CHARS)

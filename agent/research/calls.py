@@ -1,0 +1,138 @@
+"""One request to the model: sized to the budget, recorded, and tried again where that can help."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from agent.events import AnswerRestarted, Draft, ModelCalled, ModelReplied, Purpose
+from agent.models import tokens
+from agent.models.model import (
+    Model,
+    ModelError,
+    ParameterRefusedError,
+    PromptTooLongError,
+    Reply,
+    Request,
+    TransientError,
+)
+from agent.records import Message, Usage
+from agent.research import budget
+from agent.research.run import Run
+from agent.text import clean
+
+Prompt = Callable[[int], tuple[Message, ...]]
+"""Builds the messages, given how many tokens they may take."""
+
+_MOST_RETRIES = 2
+_MOST_ATTEMPTS = 10
+_FIRST_WAIT_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 60
+_SHRINK = 0.65
+
+
+async def call_model(
+    run: Run,
+    purpose: Purpose,
+    prompt: Prompt,
+    *,
+    schema: dict[str, Any] | None = None,
+    on_text: Callable[[str], str] | None = None,
+) -> Reply:
+    """`on_text` gets the reply so far, and returns the part of it that is still unchecked."""
+    assert run.model
+    traits, retries, scale = run.model.traits, 0, 1
+    for attempt in range(1, _MOST_ATTEMPTS + 1):
+        wanted = scale * budget.wanted_output(run.turn, traits, purpose, _most_words(run))
+        request = _sized(run, run.model, purpose, prompt, wanted, schema)
+        try:
+            reply = await _attempt(run, run.model, purpose, request, on_text)
+        except ModelError as error:
+            retries += isinstance(error, TransientError)
+            if attempt == _MOST_ATTEMPTS or retries > _MOST_RETRIES:
+                raise
+            await _recover(run, error, request, retries)
+        else:
+            if not (reply.cut and not reply.text.strip()):
+                return reply
+            if scale > 1:
+                break
+            run.log.notice("The model spent its whole reply on thinking. Trying again with more room.")
+            traits.reasons, scale = True, 3
+        if run.turn.answer:
+            run.log.emit(AnswerRestarted())
+    raise ModelError("The model thinks until it has no room left to reply. Lower --effort or raise --max-tokens.")
+
+
+def _most_words(run: Run) -> int:
+    return min(run.turn.limits.answer_words, run.policy.most_words or run.turn.limits.answer_words)
+
+
+def _sized(
+    run: Run, model: Model, purpose: Purpose, prompt: Prompt, wanted: int, schema: dict[str, Any] | None
+) -> Request:
+    room = budget.allowance(run.turn, model.traits, purpose, wanted)
+    usable = int(room.prompt / model.traits.undercount)
+    messages = prompt(usable)
+    if tokens.estimate_prompt(messages) <= usable:
+        return Request(messages, room.output, schema)
+    if room.bound_by:
+        raise budget.LimitError(room.bound_by)
+    raise ModelError(
+        f"The question does not fit the model's context window of {model.traits.window:,} tokens. "
+        "Shorten it, or give the model a larger window."
+    )
+
+
+async def _attempt(
+    run: Run, model: Model, purpose: Purpose, request: Request, on_text: Callable[[str], str] | None
+) -> Reply:
+    reply, size = Reply(), tokens.estimate_prompt(request.messages)
+
+    def on_growth() -> None:
+        unchecked = on_text(clean(reply.text)) if on_text else ""
+        run.log.show(Draft(unchecked, size + int(reply.output_estimate)))
+
+    run.log.emit(ModelCalled(purpose, request.messages))
+    was_refused = False
+    try:
+        await model.complete(request, reply, on_growth)
+    except ModelError:
+        was_refused = not reply.output_estimate
+        raise
+    finally:
+        guess = Usage(size, min(math.ceil(reply.output_estimate), request.max_tokens), estimated=True)
+        usage = reply.usage or (Usage() if was_refused else guess)
+        if usage.cost is None and model.traits.price:
+            usage = replace(usage, cost=model.traits.price(usage))
+        model.traits.undercount = max(model.traits.undercount, min(usage.input_tokens / size, 3))
+        reply.text = clean(reply.text)
+        run.log.emit(ModelReplied(reply.text, usage))
+    return reply
+
+
+async def _recover(run: Run, error: ModelError, request: Request, retries: int) -> None:
+    """Get ready for another attempt, or raise the error when there is no point in one."""
+    assert run.model
+    match error:
+        case ParameterRefusedError():
+            run.log.notice(f"{error} Trying without it.")
+        case PromptTooLongError():
+            traits, size = run.model.traits, tokens.estimate_prompt(request.messages)
+            smaller = int(_SHRINK * (size + request.max_tokens))
+            traits.window = (
+                error.window
+                if error.window and error.window < min(traits.window, size + request.max_tokens)
+                else smaller
+            )
+            run.log.notice(f"{error} Shrinking the prompt.")
+        case TransientError():
+            wait = _FIRST_WAIT_SECONDS * 3 ** (retries - 1) if error.retry_after is None else error.retry_after
+            if wait > min(_LONGEST_WAIT_SECONDS, run.turn.limits.seconds - run.log.seconds):
+                raise ModelError(f"{error} It asks for a wait of {wait:.0f} seconds. Try again later.")
+            run.log.notice(f"{error} Trying again in {wait:g} s.")
+            await asyncio.sleep(wait)
+        case _:
+            raise error

@@ -1,0 +1,68 @@
+"""The parts that planning and answer prompts have in common."""
+
+from collections.abc import Iterable
+
+from agent.models.tokens import CHARS_PER_TOKEN, estimate
+from agent.reading.findings import defused, render
+from agent.report import cited_labels, joined
+from agent.state import State
+from agent.text import clip
+
+_EARLIER_TURNS = 4
+
+
+def fenced(text: str) -> str:
+    return f"<sources>\n{text}\n</sources>"
+
+
+def passages_text(state: State, labels: Iterable[int]) -> str:
+    """Grouped by source, in the order in which the sources first come."""
+    labels = list(labels)
+    order = list(dict.fromkeys(state.passages[label].origin for label in labels))
+    labels.sort(key=lambda label: (order.index(state.passages[label].origin), label))
+    return render(((label, state.passages[label]) for label in labels), with_addresses=True)
+
+
+def within(state: State, labels: Iterable[int], tokens: int) -> list[int]:
+    """Those of the labels that fit, preferring the first. One that another already contains is left out."""
+    kept: list[int] = []
+    for label in labels:
+        passage = state.passages[label]
+        same_source = [state.passages[other] for other in kept if state.passages[other].origin == passage.origin]
+        if any(passage.text in other.text and passage.location == other.location for other in same_source):
+            continue
+        heading, _, body = passages_text(state, [label]).partition("\n")
+        if (size := estimate(body) + 1 + (0 if same_source else estimate(heading) + 1)) <= tokens:
+            kept.append(label)
+            tokens -= size
+    return kept
+
+
+def earlier_labels(state: State) -> list[int]:
+    """The passages that earlier answers cited, the latest answer's first."""
+    return list(
+        dict.fromkeys(label for turn in state.turns[-2 : -2 - _EARLIER_TURNS : -1] for label in cited_labels(turn))
+    )
+
+
+def conversation(state: State, tokens: int) -> str:
+    """Earlier questions and answers, as many of the latest as fit."""
+    exchanges: list[str] = []
+    for turn in state.turns[-2 : -2 - _EARLIER_TURNS : -1]:
+        answer = joined(tuple(part for part in turn.answer if part.kind != "remark")) or "(none)"
+        exchange = f"Earlier question: {clip(turn.question, 500)}\nEarlier answer: {answer}"
+        if estimate(exchange) > tokens:
+            exchange = (
+                ""
+                if exchanges
+                else clip(exchange, max(tokens * len(exchange) // estimate(exchange) - CHARS_PER_TOKEN, 0))
+            )
+        if not exchange:
+            break
+        exchanges.insert(0, defused(exchange))
+        tokens -= estimate(exchange)
+    return "\n\n".join(exchanges)
+
+
+def sections(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

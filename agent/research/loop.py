@@ -1,0 +1,73 @@
+"""The research loop. Each turn of it reads the state and adds events, so a resumed run simply carries on."""
+
+import asyncio
+from collections.abc import Awaitable
+
+from agent.events import AnswerRestarted, LimitReached
+from agent.models.model import ModelError
+from agent.research import budget
+from agent.research.act import act, ready
+from agent.research.answering.answer import answer
+from agent.research.planning.planner import own_plan, plan
+from agent.research.run import Run
+
+_MOST_REJECTIONS = 3
+
+
+async def investigate(run: Run) -> None:
+    """Ends with a `Finished` event, or raises a CitewalkError when nothing could be done at all."""
+    if run.turn.answer:
+        run.log.emit(AnswerRestarted())
+    breakdown = None
+    try:
+        await _within_limits(run, _research(run))
+    except ModelError as error:
+        if not run.turn.observed:
+            raise
+        breakdown = error
+    await answer(run, breakdown)
+
+
+async def _research(run: Run) -> None:
+    while True:
+        if ready(run.turn) and not run.turn.limit:
+            await act(run)
+        elif _wants_plan(run):
+            await _within_limits(run, plan(run))
+        elif _has_nothing_to_go_on(run):
+            run.log.emit(own_plan(run))
+            await act(run)
+        else:
+            return
+
+
+async def _within_limits(run: Run, work: Awaitable[None]) -> None:
+    try:
+        async with asyncio.timeout(budget.research_seconds(run.turn.limits) - run.log.seconds):
+            await work
+    except TimeoutError:
+        run.log.emit(LimitReached("seconds"))
+    except budget.LimitError as reached:
+        run.log.emit(LimitReached(reached.limit))
+
+
+def _wants_plan(run: Run) -> bool:
+    turn, policy = run.turn, run.policy
+    if not run.model or not turn.plan_due or turn.limit or turn.rejections >= _MOST_REJECTIONS or _is_cut_off(run):
+        return False
+    # A model that is not trusted to judge is asked again only to mend a failure.
+    return policy.judges or not turn.steps or (bool(turn.missing) and turn.revision < (policy.most_revisions or 0))
+
+
+def _has_nothing_to_go_on(run: Run) -> bool:
+    """An empty plan is fine for small talk, and for a follow-up that earlier passages answer."""
+    turn = run.turn
+    chose_no_steps = turn.revision > 0 and (turn.chat or bool(run.state.passages))
+    return not turn.steps and not chose_no_steps and turn.limit != "seconds"
+
+
+def _is_cut_off(run: Run) -> bool:
+    """Whether every place to search has proved unreachable, so that no new plan could help."""
+    observations = [(step.call.tool, step.observation) for step in run.turn.observed if step.observation]
+    unreachable = {tool for tool, observation in observations if observation.verdict == "unreachable"}
+    return bool(unreachable) and all(name in unreachable for name, tool in run.tools.items() if tool.searches)

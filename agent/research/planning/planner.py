@@ -1,0 +1,68 @@
+"""One planning request, and the plan that the program makes when the model gives none."""
+
+import re
+
+from msgspec.structs import replace
+
+from agent.events import Planned, PlanRejected, Reviewed
+from agent.reading.words import content_terms
+from agent.records import Call, Message
+from agent.research.calls import call_model
+from agent.research.planning import prompt
+from agent.research.planning.reply import MalformedError, PlanReply, Proposal, parse
+from agent.research.planning.revision import judged, revised
+from agent.research.run import Run
+from agent.state import Step
+from agent.text import clip, one_line
+from agent.tools.trust import addresses_in
+
+
+async def plan(run: Run) -> None:
+    """When the results take several requests, the notes add up and the last `next` counts."""
+    results: list[Step] = []
+
+    def build(tokens: int) -> tuple[Message, ...]:
+        results[:] = prompt.reviewable(run, tokens)
+        return prompt.messages(run, results, tokens)
+
+    said = await call_model(run, "replan" if run.turn.steps else "plan", build, schema=prompt.schema(run))
+    try:
+        reply = parse(said.text, run.tools, was_cut=said.cut)
+    except MalformedError as fault:
+        run.log.emit(PlanRejected((str(fault),)))
+        return
+    if not run.policy.judges:
+        reply = _tethered(run, reply)
+    if notes := judged(run.state, results, reply.notes):
+        run.log.emit(Reviewed(notes))
+    if all(step.note for step in run.turn.observed):
+        run.log.emit(revised(run.turn, reply))
+
+
+def own_plan(run: Run) -> Planned:
+    """Read the addresses in the question, or else search for the question itself."""
+    turn = run.turn
+    goal = clip(one_line(turn.question), 300)
+    inputs = [("read", address) for address in addresses_in(turn.question)]
+    for _, address in inputs:
+        goal = goal.replace(address, "the page")
+    searches = [name for name, tool in run.tools.items() if tool.searches]
+    # The user's own files, and one place on the web.
+    inputs = inputs or [(name, goal) for name in searches[: 2 if "docs" in searches else 1]]
+    return Planned(tuple(Call(number, goal, *given) for number, given in enumerate(inputs, len(turn.steps) + 1)))
+
+
+def _tethered(run: Run, reply: PlanReply) -> PlanReply:
+    """A small model drops the words that matter and adds its own. Hold it to those that it was given."""
+    state, question = run.state, clip(one_line(run.turn.question), 300)
+    read = (step.observation.text for step in run.turn.observed if step.observation and step.status == "done")
+    given = content_terms(" ".join([*(turn.question for turn in state.turns[-3:]), *read]))
+
+    def tethered(proposal: Proposal) -> Proposal:
+        goal = proposal.goal if len(reply.proposals) > 1 and content_terms(proposal.goal) <= given else question
+        if not (proposal.input and proposal.tool in run.tools and run.tools[proposal.tool].searches):
+            return replace(proposal, goal=goal)
+        words = " ".join(word for word in re.findall(r"\S+", proposal.input) if content_terms(word) <= given)
+        return replace(proposal, goal=goal, input=words if content_terms(words) else goal)
+
+    return PlanReply((), tuple(map(tethered, reply.proposals)), reply.corrections)

@@ -1,0 +1,20 @@
+"""How far a model is trusted. A small one is right when the fact is in front of it, and confidently wrong when not."""
+
+from agent.records import Record
+
+
+class Policy(Record, frozen=True):
+    judges: bool
+    """Whether its `met`, `chat` and notes count, and it is shown weak matches. If not, the program decides alone."""
+    least_overlap: float
+    """The share of a sentence's words that its passages must hold."""
+    keeps_uncited: bool
+    """Whether a sentence that falls short is kept and marked, or withheld."""
+    most_passages: int | None = None
+    """For each goal, in the answer request."""
+    most_words: int | None = None
+    most_revisions: int | None = None
+
+
+CAPABLE = Policy(judges=True, least_overlap=0.25, keeps_uncited=True)
+SMALL = Policy(judges=False, least_overlap=0.7, keeps_uncited=False, most_passages=3, most_words=120, most_revisions=3)

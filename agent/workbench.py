@@ -1,0 +1,104 @@
+"""Setting up the model and the tools that the settings ask for. This is where the slow imports begin."""
+
+import asyncio
+import importlib
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from agent.errors import CitewalkError
+from agent.events import Started
+from agent.log import Log
+from agent.models import store
+from agent.models.catalogue import RERANKER
+from agent.models.model import Model
+from agent.reading.library import Library
+from agent.reading.ranking import Scorer
+from agent.reading.web.cache import PageCache
+from agent.reading.web.fetch import Fetcher
+from agent.reading.web.guard import Guard
+from agent.research.loop import investigate
+from agent.research.run import Run
+from agent.settings import Settings, cache_folder
+from agent.sources.chosen import remote_sources
+from agent.sources.folder import Folder
+from agent.sources.index import Index
+from agent.threads import Watcher, in_thread, watched
+from agent.tools.calculate import Calculate
+from agent.tools.read import Read
+from agent.tools.search import Search
+from agent.tools.tool import Tool
+
+
+class Workbench:
+    """Keeps what is costly to set up from one question to the next."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        pages = PageCache(cache_folder() / "pages.sqlite")
+        self.library = Library(Fetcher(Guard(settings.allow_host), pages, settings.contact))
+        self._remote = remote_sources(settings.sources, self.library)
+        roots = [Path(path) for path in settings.docs]
+        self._folder = Folder(Index(roots, cache_folder() / "indexes")) if roots else None
+        self._scorer: Scorer | None = None
+        self._scorer_tried = False
+        self._model: Model | None = None
+        self._model_process = AsyncExitStack()
+
+    async def research(self, log: Log) -> None:
+        try:
+            async with asyncio.TaskGroup() as preparations:
+                preparations.create_task(self._connect(log))
+                tools = preparations.create_task(self.tools(log))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+        log.emit(Started(self._model.traits.label if self._model else "none (quotes only)"))
+        try:
+            await investigate(Run(log, self._model, tools.result()))
+        except CitewalkError:
+            await self.close()  # The model's process may have died, so the next question starts it anew.
+            raise
+        if log.turn.error:
+            await self.close()
+
+    async def tools(self, watcher: Watcher) -> dict[str, Tool]:
+        scorer = await self.scorer(watcher)
+        if self._folder:
+            await self._folder.refresh(watcher)
+        searches = [Search(source, scorer) for source in filter(None, [self._folder, *self._remote])]
+        tools: list[Tool] = [
+            *searches,
+            Read(self.library, self._folder, scorer, online=bool(self._remote)),
+            Calculate(),
+        ]
+        return {tool.name: tool for tool in tools}
+
+    async def scorer(self, watcher: Watcher) -> Scorer | None:
+        if not self._scorer_tried:
+            try:
+                self._scorer = await watched(_load_reranker, watcher)
+            except CitewalkError as error:
+                watcher.notice(f"{str(error).rstrip('.')}. Passages are ranked by their words alone.")
+            self._scorer_tried = True
+        return self._scorer
+
+    async def close(self) -> None:
+        self._model = None
+        await self._model_process.aclose()
+
+    async def _connect(self, watcher: Watcher) -> None:
+        if not self._model and self.settings.model != "none":
+            # The openai SDK is slow to import, and reading or searching has no use for it.
+            await in_thread(importlib.import_module, "agent.models.connect")
+            from agent.models.connect import connect
+
+            self._model = await self._model_process.enter_async_context(connect(self.settings, watcher))
+
+
+def _load_reranker(watcher: Watcher) -> Scorer:
+    folder = store.obtain(RERANKER, watcher)
+    from agent.models.reranker import Reranker
+
+    try:
+        return Reranker(folder)
+    except Exception as error:  # Its three libraries each raise their own kinds.
+        raise CitewalkError(f"The passage ranker in {folder} is damaged; delete that folder to get it again") from error

@@ -1,0 +1,113 @@
+"""The command line. It only reads arguments, and imports a command's code once it knows which."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from agent.errors import CitewalkError, UsageError
+
+_COMMANDS = {
+    "ask": "answer on standard output, with progress on standard error",
+    "read": "show what the model would see of a page or file",
+    "search": "show what the model would see of a search",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See {self.prog} --help.")
+
+
+def main() -> NoReturn:
+    # No library may write over the screen, or into the progress on standard error.
+    warnings.simplefilter("ignore")
+    logging.disable()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = 1
+    sys.stderr.flush()
+    os._exit(status)  # A usual exit would wait for threads that a stop abandoned.
+
+
+def run(argv: Sequence[str]) -> int:
+    command, rest = (argv[0], argv[1:]) if argv and argv[0] in _COMMANDS else ("", argv)
+    if not command and not sys.stdout.isatty() and not {"-h", "--help", "--version"} & set(rest):
+        command = "ask"
+    try:
+        arguments = _parser(command).parse_intermixed_args(rest)
+        return int(importlib.import_module(f"tui.commands.{command or 'app'}").run(arguments))
+    except KeyboardInterrupt:
+        return 130
+    except CitewalkError as error:
+        from tui.commands.output import report_failure
+
+        return report_failure(error, as_json=command == "ask" and "--json" in rest)
+
+
+def _parser(command: str) -> argparse.ArgumentParser:
+    others = "\n".join(f"  {name:<10}{summary}" for name, summary in _COMMANDS.items())
+    parser = _Parser(
+        prog=f"citewalk {command}".strip(),
+        description=_COMMANDS.get(command, "Research a question in front of you, and tie each claim to its passage."),
+        epilog=None if command else f"commands (citewalk COMMAND --help says more):\n{others}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    match command:
+        case "":
+            add("question", nargs="*", metavar="QUESTION", help="asked at once, if given")
+            add("--version", action=_Version, nargs=0, help="show the version and exit")
+        case "ask":
+            add("question", nargs="*", metavar="QUESTION", help="- reads it from standard input")
+            add("--json", action="store_true", help="print one JSON object")
+            add("--session", metavar="ID", help="follow up in this session; with no question, finish its last run")
+        case "read":
+            add("address", metavar="URL-or-PATH")
+            add("--focus", action="append", metavar="GOAL", help="what to look for; repeatable")
+        case "search":
+            add("query", nargs="+", metavar="QUERY")
+    if command in ("read", "search"):
+        add("--chars", type=_positive, metavar="N", help="fill this many characters with the best passages")
+        add("--json", action="store_true", help="print a line of JSON for each observation")
+    _add_settings(parser)
+    return parser
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("settings (also in config.toml, or as CITEWALK_NAME)").add_argument
+    add("--model", help="local (default), local:4b, local:2b, local:tiny, local:FILE.gguf, PROVIDER:NAME or none")
+    add("--base-url", metavar="URL", help="any OpenAI-compatible server; CITEWALK_API_KEY supplies a key")
+    add("--source", action="append", metavar="NAME[=URL]", help="web, searxng=URL, brave, tavily, wikipedia or papers")
+    add("--docs", action="append", metavar="PATH", help="a file or folder to research; repeatable, as --source is")
+    add("--allow-host", action="append", metavar="HOST:PORT", help="a private address that links may lead to")
+    add("--depth", help="quick, standard (default) or deep")
+    add("--effort", help="reasoning effort for the answer: none, minimal, low, medium, high or xhigh")
+    add("--max-steps", metavar="N", help="tool calls for one question")
+    add("--max-tokens", metavar="N", help="input plus output")
+    add("--max-seconds", metavar="N")
+    add("--max-cost", metavar="DOLLARS")
+    add("--contact", metavar="EMAIL-or-URL", help="sent in the User-Agent; Wikipedia then allows more requests")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        from importlib.metadata import version
+
+        print(f"citewalk {version('citewalk')}")
+        parser.exit()
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
+    return int(text)

@@ -1,0 +1,98 @@
+"""`citewalk ask`."""
+
+import asyncio
+import sys
+from argparse import Namespace
+
+from agent.errors import CitewalkError, UsageError
+from agent.events import AnswerRestarted, Draft, ModelCalled, Progress, Update, Wrote
+from agent.report import answer_of, as_json
+from agent.session import LONGEST_QUESTION, Session
+from agent.settings import load_settings
+from tui.commands.output import Terminal, print_json, report_failure
+from tui.entries import progress_lines
+from tui.wording import source_line, totals
+
+
+def run(arguments: Namespace) -> int:
+    question = " ".join(arguments.question)
+    if question == "-":
+        question = sys.stdin.buffer.read(4 * LONGEST_QUESTION + 4).decode("utf-8-sig", errors="replace")
+    elif not question and not arguments.session:
+        raise UsageError('Give a question, as in: citewalk ask "Why is the sky blue?"')
+    session = Session(load_settings(vars(arguments)), arguments.session)
+    return asyncio.run(_ask(session, question if arguments.question else None, arguments.json))
+
+
+async def _ask(session: Session, question: str | None, wants_json: bool) -> int:
+    printer = _Printer(session, streams=sys.stdout.isatty() and not wants_json)
+    session.listen(printer.update)
+    earlier, status = len(session.state.turns), 0
+    try:
+        if question is not None:
+            await session.ask(question)
+        elif session.is_unfinished:
+            await session.resume()
+        elif not earlier:
+            raise UsageError(f"Session {session.id} holds no question yet. Give one.")
+    except asyncio.CancelledError:
+        status = 130
+    except CitewalkError as error:
+        printer.terminal.clear()
+        if len(session.state.turns) == earlier and (question is not None or not earlier):
+            raise
+        status = report_failure(error)
+    finally:
+        await session.close()
+    if wants_json:
+        print_json(as_json(session.state, session.id, session.journal.path))
+    else:
+        printer.finish()
+    printer.terminal.line(f"{totals(session.state.turn)} · session {session.id}")
+    return status
+
+
+class _Printer:
+    """On a terminal the answer appears as it is checked. A pipe gets it once, when nothing can void it."""
+
+    def __init__(self, session: Session, streams: bool) -> None:
+        self.terminal = Terminal()
+        self._session = session
+        self._streams = streams
+        self._printed = ""
+
+    def update(self, update: Update) -> None:
+        if isinstance(update, Progress):
+            self.terminal.show(update)
+        elif isinstance(update, Wrote):
+            if self._streams:
+                self._print_answer()
+        elif not isinstance(update, Draft):
+            if self._printed and isinstance(update, AnswerRestarted | ModelCalled):
+                self._printed = ""
+                print("\n", flush=True)
+            for line in () if self._printed else progress_lines(self._session.state.turn, update):
+                self.terminal.line(line)
+
+    def finish(self) -> None:
+        self._print_answer()
+        state = self._session.state
+        citations = answer_of(state.turn, state.passages).citations
+        if self._printed:
+            print("\n\nSources:" if citations else "")
+        for number, passage in citations.items():
+            print(f"[{number}] {source_line(passage)}")
+        sys.stdout.flush()
+        for part in state.turn.answer:
+            if part.withheld:
+                self.terminal.notice(f"A sentence was withheld: {part.withheld}.")
+
+    def _print_answer(self) -> None:
+        state = self._session.state
+        text = answer_of(state.turn, state.passages).markdown
+        print(
+            ("\n" if self._streams and text and not self._printed else "") + text[len(self._printed) :],
+            end="",
+            flush=True,
+        )
+        self._printed = text

@@ -1,0 +1,65 @@
+"""What the line-mode commands print besides their result: progress and failures, on standard error."""
+
+import json
+import sys
+
+from agent.errors import CitewalkError, UsageError
+from agent.events import Progress
+from agent.records import Limits
+from agent.report import as_json
+from agent.state import State, Turn
+from agent.text import one_line
+from tui.wording import bar
+
+_PIPED_STEPS = 4
+
+
+class Terminal:
+    """A progress bar redraws its line on a terminal, and prints a few lines anywhere else."""
+
+    def __init__(self) -> None:
+        self._is_live = sys.stderr.isatty()
+        self._shown: tuple[str, int] | None = None
+
+    def notice(self, text: str) -> None:
+        self.line(f"! {text}")
+
+    def line(self, text: str) -> None:
+        self.clear()
+        print(one_line(text) if not text.startswith(" ") else f"  {one_line(text)}", file=sys.stderr, flush=True)
+
+    def show(self, update: Progress) -> None:
+        share = update.done / update.total if update.total else 0
+        stage = (update.task, int(share * (100 if self._is_live else _PIPED_STEPS)))
+        if stage != self._shown:
+            text = f"{update.task} {bar(share, 20)} {share:.0%}" if update.total else f"{update.task}…"
+            print(
+                f"\r\x1b[K{text}" if self._is_live else text,
+                end="" if self._is_live else "\n",
+                file=sys.stderr,
+                flush=True,
+            )
+            self._shown = stage
+
+    def clear(self) -> None:
+        if self._shown and self._is_live:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            self._shown = None
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False))
+
+
+def report_failure(error: CitewalkError, *, as_json: bool = False) -> int:
+    message = one_line(str(error))
+    print(f"citewalk: {message}", file=sys.stderr)
+    if as_json:
+        _print_failed_run(message)
+    return 2 if isinstance(error, UsageError) else 1
+
+
+def _print_failed_run(message: str) -> None:
+    """For a failure that came before there was a run."""
+    turn = Turn("", "", Limits(0, 0, 0, 0, 0, 0), status="failed", error=message)
+    print_json(as_json(State((turn,)), None, None))

@@ -1,0 +1,16 @@
+"""`citewalk read`."""
+
+import asyncio
+from argparse import Namespace
+
+from agent.preview import Preview
+from agent.settings import load_settings
+from tui.commands.output import Terminal
+from tui.commands.search import print_previews
+
+
+def run(arguments: Namespace) -> int:
+    preview = Preview(load_settings(vars(arguments)), arguments.chars, terminal := Terminal())
+    previews = asyncio.run(preview.read(arguments.address, arguments.focus or [""]))
+    terminal.clear()
+    return print_previews(previews, arguments.json)

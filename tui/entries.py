@@ -1,0 +1,97 @@
+"""The step log: a turn's events as entries, each a thing that was begun and, once it ends, its outcome."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from agent import events
+from agent.events import Event
+from agent.records import Observation
+from agent.state import Turn
+from agent.text import clip, count, one_line
+from tui import wording
+from tui.wording import GLYPHS
+
+Tone = Literal["plain", "muted", "running", "done", "failed", "warning", "accent"]
+_ACTIVITIES = {"plan": "planning", "replan": "reviewing", "answer": "answering"}
+_PREVIEW_CHARS = 400
+
+
+@dataclass(slots=True)
+class Entry:
+    event: Event
+    outcome: Event | None = None
+
+    @property
+    def seconds(self) -> float | None:
+        return self.outcome.at - self.event.at if self.outcome else None
+
+
+def entries_of(turn: Turn) -> list[Entry]:
+    entries: list[Entry] = []
+    begun: dict[int | None, Entry] = {}
+    for event in turn.history:
+        if isinstance(event, events.StepObserved | events.ModelReplied):
+            if entry := begun.pop(getattr(event, "step", None), None):
+                entry.outcome = event
+        elif _is_listed(event):
+            entries.append(Entry(event))
+            if isinstance(event, events.StepStarted | events.ModelCalled):
+                begun[getattr(event, "step", None)] = entries[-1]
+    return entries
+
+
+def _is_listed(event: Event) -> bool:
+    if isinstance(event, events.Wrote):
+        return bool(event.part.withheld)
+    return not isinstance(event, events.Reviewed | events.AnswerRestarted | events.Started)
+
+
+def headline(turn: Turn, entry: Entry) -> tuple[Tone, str]:
+    match event := entry.event:
+        case events.StepStarted(number):
+            step = turn.step(number)
+            status = step.status if entry.outcome or step.status == "running" else "skipped"
+            tone: Tone = status if status in ("running", "done", "failed") else "muted"
+            return tone, f"{GLYPHS[status]} {number} {step.call.tool} {step.call.input}"
+        case events.ModelCalled(purpose):
+            if isinstance(entry.outcome, events.ModelReplied):
+                return "muted", f"◇ model: {purpose}, {wording.tokens(entry.outcome.usage)}"
+            return "running", f"◆ model: {_ACTIVITIES[purpose]}…"
+        case events.Planned(calls, corrections):
+            summary = f"{count(len(calls), 'step')} to do" if calls else "no more steps"
+            return "warning" if corrections else "accent", " ".join(
+                [f"↻ plan: {summary}{'.' * bool(corrections)}", *corrections]
+            )
+        case events.PlanRejected(corrections):
+            return "warning", " ".join(["! reply corrected:", *corrections])
+        case events.Noticed(text):
+            return "warning", f"! {text}"
+        case events.LimitReached(limit):
+            return "warning", f"! limit reached: {limit}"
+        case events.Wrote(part):
+            return "warning", f"! withheld: {part.withheld}"
+        case events.Finished(status):
+            return "failed" if status == "failed" else "plain", f"■ {wording.OUTCOMES[status]}"
+    return "muted", type(event).__name__
+
+
+def preview(observation: Observation) -> str:
+    """Its best passage, or else what went wrong."""
+    best = (
+        observation.text.find(f"\n[{observation.labels[0]}] ")
+        if observation.verdict == "found" and observation.labels
+        else 0
+    )
+    return clip(one_line(observation.text[max(best, 0) :][: 2 * _PREVIEW_CHARS]), _PREVIEW_CHARS)
+
+
+def progress_lines(turn: Turn, event: Event) -> list[str]:
+    """The log for line mode, where nothing can be redrawn."""
+    if isinstance(event, events.Started):
+        return [f"Model: {event.model}"]
+    if isinstance(event, events.StepObserved):
+        step = turn.step(event.step)
+        return [f"  {GLYPHS[step.status]} {event.step} {clip(preview(event.observation), 160)}"]
+    if isinstance(event, events.Finished | events.Asked | events.ModelReplied) or not _is_listed(event):
+        return []
+    return [headline(turn, Entry(event))[1]]

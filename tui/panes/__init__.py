@@ -1,0 +1,1 @@
+"""The parts of the screen. Each draws `State`, and none changes it."""

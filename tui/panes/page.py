@@ -1,0 +1,82 @@
+"""The base of every pane: lines of styled text, with no markup and no widget for each line."""
+
+from typing import ClassVar
+
+from rich.console import RenderableType
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from agent.text import clean
+from tui.entries import Tone
+
+_NARROWEST = 8
+_TONES = ("plain", "muted", "running", "done", "failed", "warning", "accent")
+
+
+class Page(ScrollView, can_focus=True):
+    """Subclasses give `lines`, and call `redraw` when they would come out differently."""
+
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"page--{name}" for name in (*_TONES, "cursor", "code")}
+    follows_end = False
+
+    def __init__(self, title: str = "", *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.border_title = title
+        self._lines: list[Strip] = []
+
+    def lines(self, width: int) -> list[Strip]:
+        raise NotImplementedError
+
+    @property
+    def text_width(self) -> int:
+        return max(self.scrollable_content_region.width, _NARROWEST)
+
+    def redraw(self) -> None:
+        if self.size:
+            self._lines = self.lines(self.text_width)
+            self.set_height(len(self._lines))
+
+    def set_height(self, height: int) -> None:
+        was_at_end = self.scroll_offset.y >= self.max_scroll_y
+        self.virtual_size = Size(0, height)
+        if self.follows_end and was_at_end:
+            self.scroll_to(y=max(height - self.size.height, 0), animate=False, immediate=True, force=True)
+        self.refresh()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self.call_later(self.redraw)
+
+    def line_at(self, row: int) -> Strip:
+        return self._lines[row] if row < len(self._lines) else Strip([])
+
+    def render_line(self, y: int) -> Strip:
+        style = self.rich_style
+        return self.line_at(self.scroll_offset.y + y).apply_style(style).crop_extend(0, self.size.width, style)
+
+    def tone(self, tone: Tone | str) -> Style:
+        return self.get_component_rich_style(f"page--{tone}", partial=True)
+
+    def text(self, text: str, tone: Tone = "plain", extra: str = "") -> Text:
+        """The only way that text enters a pane, so that none of it is markup or a control code."""
+        return Text(clean(text), self.tone(tone) + Style.parse(extra or "none"), end="")
+
+    def wrapped(self, renderable: RenderableType, width: int, lead: Text | None = None) -> list[Strip]:
+        """Later lines hang under the first, beside `lead`."""
+        console, indent = self.app.console, lead.cell_len if lead else 0
+        options = console.options.update(width=max(width - indent, 2), height=None, no_wrap=False, overflow="fold")
+        first = [Segment(lead.plain, lead.style if isinstance(lead.style, Style) else None)] if lead else []
+        rendered = console.render_lines(renderable, options, pad=False) or [[]]
+        return [Strip([*([Segment(" " * indent)] if index else first), *line]) for index, line in enumerate(rendered)]
+
+    def one_row(self, width: int, *parts: Text) -> Strip:
+        row = Text.assemble(*parts, end="")
+        row.truncate(width, overflow="ellipsis")
+        return Strip(row.render(self.app.console))

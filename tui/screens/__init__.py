@@ -1,0 +1,1 @@
+"""Whole screens: they hold the keys, and tell panes what to draw."""

@@ -1,0 +1,70 @@
+"""How figures, statuses and sources are put into words, in the app and in line mode alike."""
+
+from agent.records import Passage, Status, Usage
+from agent.state import StepStatus, Turn
+from agent.text import count
+
+# Each status has its own glyph, so that none depends on colour.
+GLYPHS: dict[StepStatus, str] = {
+    "waiting": "◌",
+    "ready": "○",
+    "running": "●",
+    "done": "✓",
+    "failed": "✗",
+    "dropped": "−",
+    "skipped": "·",
+}
+OUTCOMES: dict[Status, str] = {
+    "answered": "Answered",
+    "partial": "Partly answered",
+    "no_evidence": "Nothing found",
+    "unsourced": "Small talk, not from sources",
+    "stopped": "Stopped",
+    "failed": "Failed",
+}
+
+
+def bar(share: float, width: int) -> str:
+    filled = min(max(round(share * width), share > 0), width)
+    return "█" * filled + "░" * (width - filled)
+
+
+def thousands(number: float) -> str:
+    return f"{number:.0f}" if number < 1_000 else f"{number / 1e3:.3g}k" if number < 999_500 else f"{number / 1e6:.3g}M"
+
+
+def duration(seconds: float) -> str:
+    return (
+        f"{seconds:.0f}s" if seconds < 59.5 else f"{round(seconds) // 60}m{round(seconds) % 60:02}s".removesuffix("00s")
+    )
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:.2f}" if amount >= 0.1 else f"${amount:.4f}"
+
+
+def tokens(usage: Usage) -> str:
+    return f"{'~' * usage.estimated}{thousands(usage.tokens)} tokens"
+
+
+def totals(turn: Turn) -> str:
+    outcome, cost = OUTCOMES[turn.status] if turn.status else "", turn.usage.cost
+    spent = [
+        count(len(turn.observed), "step"),
+        tokens(turn.usage),
+        f"~{dollars(cost)}" if cost else "",
+        duration(turn.seconds),
+    ]
+    return " · ".join(filter(None, [outcome, *spent]))
+
+
+def source_name(passage: Passage) -> str:
+    origin = passage.origin
+    if passage.kind == "calculation":
+        return f"Calculation: {passage.text}"
+    details = [origin.title, passage.location, origin.date, "search snippet" if passage.kind == "snippet" else ""]
+    return ", ".join(filter(None, details))
+
+
+def source_line(passage: Passage) -> str:
+    return source_name(passage) + ("" if passage.kind == "calculation" else f": {passage.origin.source}")
