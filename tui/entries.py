@@ -5,8 +5,8 @@ from typing import Literal
 
 from agent import events
 from agent.events import Event
-from agent.records import Observation
-from agent.state import Turn
+from agent.records import Observation, Passage
+from agent.state import State, Turn
 from agent.text import clip, count, one_line
 from tui import wording
 from tui.wording import GLYPHS
@@ -75,23 +75,19 @@ def headline(turn: Turn, entry: Entry) -> tuple[Tone, str]:
     return "muted", type(event).__name__
 
 
-def preview(observation: Observation) -> str:
+def preview(observation: Observation, passages: dict[int, Passage]) -> str:
     """Its best passage, or else what went wrong."""
-    best = (
-        observation.text.find(f"\n[{observation.labels[0]}] ")
-        if observation.verdict == "found" and observation.labels
-        else 0
-    )
-    return clip(one_line(observation.text[max(best, 0) :][: 2 * _PREVIEW_CHARS]), _PREVIEW_CHARS)
+    found = observation.verdict == "found" and observation.labels
+    return clip(one_line((passages[observation.labels[0]].text if found else observation.text)[:1_000]), _PREVIEW_CHARS)
 
 
-def progress_lines(turn: Turn, event: Event) -> list[str]:
+def progress_lines(state: State, event: Event) -> list[str]:
     """The log for line mode, where nothing can be redrawn."""
     if isinstance(event, events.Started):
         return [f"Model: {event.model}"]
     if isinstance(event, events.StepObserved):
-        step = turn.step(event.step)
-        return [f"  {GLYPHS[step.status]} {event.step} {clip(preview(event.observation), 160)}"]
+        step = state.turn.step(event.step)
+        return [f"  {GLYPHS[step.status]} {event.step} {clip(preview(event.observation, state.passages), 160)}"]
     if isinstance(event, events.Finished | events.Asked | events.ModelReplied) or not _is_listed(event):
         return []
-    return [headline(turn, Entry(event))[1]]
+    return [headline(state.turn, Entry(event))[1]]

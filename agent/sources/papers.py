@@ -18,6 +18,7 @@ from agent.text import clip, one_line
 
 OPENALEX_URL = "https://api.openalex.org/works"
 ARXIV_URL = "https://export.arxiv.org/api/query"
+_FIELDS = "id,doi,title,publication_date,authorships,primary_location,best_oa_location,abstract_inverted_index"
 _RESULTS = 6
 _ARXIV_PAUSE_SECONDS = 3
 """Its terms of use allow one request at a time, this far apart."""
@@ -37,7 +38,7 @@ class _Paper(Record, frozen=True):
 
 class Papers:
     tool = "papers"
-    description = "searches scholarly papers and reads abstracts. Input: a few keywords; after:YYYY-MM-DD narrows it."
+    description = "searches scholarly papers and reads abstracts. Input: keywords; after:YYYY-MM-DD narrows it."
 
     def __init__(
         self, fetcher: Fetcher, key: str | None, openalex: str = OPENALEX_URL, arxiv: str | None = ARXIV_URL
@@ -66,7 +67,7 @@ class Papers:
         asked: dict[str, str | int] = {
             "search": re.sub(r"[?*|!,]", " ", query.words),  # These are operators there.
             "per-page": _RESULTS,
-            "select": "id,doi,title,publication_date,authorships,primary_location,best_oa_location,abstract_inverted_index",
+            "select": _FIELDS,
         }
         if query.after:
             asked["filter"] = f"from_publication_date:{query.after}"

@@ -71,7 +71,7 @@ class _Printer:
             if self._printed and isinstance(update, AnswerRestarted | ModelCalled):
                 self._printed = ""
                 print("\n", flush=True)
-            for line in () if self._printed else progress_lines(self._session.state.turn, update):
+            for line in () if self._printed else progress_lines(self._session.state, update):
                 self.terminal.line(line)
 
     def finish(self) -> None:

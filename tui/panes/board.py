@@ -27,6 +27,6 @@ class Board(Vertical):
     def show(self, state: State, seconds: float, draft: Draft | None = None) -> None:
         turn = state.turn if state.turns else None
         self.plan.show(turn)
-        self.steps.show(turn)
+        self.steps.show(turn, state.passages)
         self.budget.show(turn, seconds, draft.tokens if draft else 0)
         self.answer.show(state, draft.sentence if draft else "")

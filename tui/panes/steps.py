@@ -6,6 +6,7 @@ from itertools import accumulate
 from textual.strip import Strip
 
 from agent import events
+from agent.records import Passage
 from agent.state import Turn
 from tui.entries import Entry, entries_of, headline, preview
 from tui.panes.page import Page
@@ -22,9 +23,11 @@ class StepsPane(Page):
         super().__init__("Steps", id="steps")
         self._turn: Turn | None = None
         self._entries: list[Entry] = []
+        self._passages: dict[int, Passage] = {}
         self._first_rows = [0]
 
-    def show(self, turn: Turn | None) -> None:
+    def show(self, turn: Turn | None, passages: dict[int, Passage]) -> None:
+        self._passages = passages
         if turn is not self._turn:
             self._turn, self._entries = turn, entries_of(turn) if turn else []
             self.redraw()
@@ -50,7 +53,7 @@ class StepsPane(Page):
         title.truncate(max(width - timing.cell_len, 1), overflow="ellipsis", pad=True)
         rows = [self.one_row(width, title, timing)]
         if isinstance(entry.outcome, events.StepObserved):
-            rows += self.wrapped(self.text(preview(entry.outcome.observation)), width, self.text("  "))
+            rows += self.wrapped(self.text(preview(entry.outcome.observation, self._passages)), width, self.text("  "))
         return rows
 
 

@@ -56,6 +56,7 @@ class ResearchScreen(Screen[None]):
 
     def on_prompt_submitted(self, submitted: Prompt.Submitted) -> None:
         if self._run:
+            self.query_one(Prompt).insert(submitted.text)
             self.notify("A question is being researched. Press esc to stop it.")
         else:
             self._start(submitted.text)
@@ -78,7 +79,6 @@ class ResearchScreen(Screen[None]):
             await self.session.warm_up()
 
     def _start(self, question: str) -> None:
-        self.query_one(Prompt).clear()
         self._run = asyncio.create_task(self._ask(question))
         self._run.add_done_callback(self._ended)
         self._clock.resume()
