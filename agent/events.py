@@ -51,6 +51,7 @@ class Planned(_Event, frozen=True):
     corrections: tuple[str, ...] = ()
     """What was wrong with the parts of the reply that were left out."""
     chat: bool = False
+    by: Literal["model", "program", "user"] = "model"
 
 
 class PlanRejected(_Event, frozen=True):

@@ -42,6 +42,8 @@ class Passage(Record, frozen=True):
     location: str = ""
     """Its heading path, term or page."""
     page: int | None = None
+    position: int = 0
+    """Its place in the source, for showing passages in their own order."""
     kind: Literal["text", "snippet", "calculation"] = "text"
     cut: str = ""
     """For part of a table, a mark that says how many rows are shown."""

@@ -31,6 +31,16 @@ class Step(Record, frozen=True):
         return "running" if self.progress == "started" else self.progress
 
     @property
+    def is_met(self) -> bool:
+        """A step that failed may still be settled by passages that another brought."""
+        return self.status == "done" or bool(self.note and self.note.met)
+
+    @property
+    def fell_short(self) -> bool:
+        """Whether it found relevant passages, which the model judged not to be enough."""
+        return self.status == "failed" and bool(self.observation and self.observation.verdict == "found")
+
+    @property
     def open(self) -> bool:
         return self.status in ("waiting", "ready", "running")
 
@@ -74,16 +84,13 @@ class Turn(Record, frozen=True):
 
     @property
     def missing(self) -> list[str]:
-        """The goals that were not met, by their own step or by a later try."""
-        met = {step.call.goal.casefold() for step in self.steps if step.status == "done"}
-        retried = {number for step in self.steps if step.status != "dropped" for number in step.call.retries}
-        goals = (
-            step.call.goal
-            for step in self.steps
-            if step.status not in ("done", "dropped")
-            and not (step.note and step.note.met)
-            and step.call.number not in retried
-        )
+        """The goals that were not met, by their own step or by a later try, each as it was first worded."""
+        settled: set[int] = set()
+        for step in reversed(self.steps):
+            if step.is_met or step.call.number in settled:
+                settled |= {step.call.number, *step.call.retries}
+        met = {self.step(number).call.goal.casefold() for number in settled}
+        goals = (step.call.goal for step in self.steps if step.status != "dropped" and not step.call.retries)
         return list(dict.fromkeys(goal for goal in goals if goal.casefold() not in met))
 
 
@@ -156,7 +163,7 @@ def _revised(turn: Turn, plan: events.Planned) -> Turn:
         revision=revision,
         plan_due=False,
         corrections=plan.corrections,
-        rejections=0,
+        rejections=turn.rejections if plan.by == "program" else 0,
         chat=plan.chat,
     )
 

@@ -6,13 +6,13 @@ from typing import Literal
 from agent import events
 from agent.events import Event
 from agent.records import Observation, Passage
-from agent.state import State, Turn
+from agent.state import State, Step, StepStatus, Turn
 from agent.text import clip, count, one_line
 from tui import wording
-from tui.wording import GLYPHS
 
 Tone = Literal["plain", "muted", "running", "done", "failed", "warning", "accent"]
 _ACTIVITIES = {"plan": "planning", "replan": "reviewing", "answer": "answering"}
+_TONES: dict[StepStatus, Tone] = {"running": "running", "done": "done", "failed": "failed", "ready": "plain"}
 _PREVIEW_CHARS = 400
 
 
@@ -46,13 +46,16 @@ def _is_listed(event: Event) -> bool:
     return not isinstance(event, events.Reviewed | events.AnswerRestarted | events.Started)
 
 
+def tone_of(step: Step) -> Tone:
+    return "warning" if step.fell_short else _TONES.get(step.status, "muted")
+
+
 def headline(turn: Turn, entry: Entry) -> tuple[Tone, str]:
     match event := entry.event:
         case events.StepStarted(number):
             step = turn.step(number)
-            status = step.status if entry.outcome or step.status == "running" else "skipped"
-            tone: Tone = status if status in ("running", "done", "failed") else "muted"
-            return tone, f"{GLYPHS[status]} {number} {step.call.tool} {step.call.input}"
+            tone, glyph = (tone_of(step), wording.glyph(step)) if entry.outcome or not turn.status else ("muted", "·")
+            return tone, f"{glyph} {number} {step.call.tool} {step.call.input}"
         case events.ModelCalled(purpose):
             if isinstance(entry.outcome, events.ModelReplied):
                 return "muted", f"◇ model: {purpose}, {wording.tokens(entry.outcome.usage)}"
@@ -87,7 +90,7 @@ def progress_lines(state: State, event: Event) -> list[str]:
         return [f"Model: {event.model}"]
     if isinstance(event, events.StepObserved):
         step = state.turn.step(event.step)
-        return [f"  {GLYPHS[step.status]} {event.step} {clip(preview(event.observation, state.passages), 160)}"]
+        return [f"  {wording.glyph(step)} {event.step} {clip(preview(event.observation, state.passages), 160)}"]
     if isinstance(event, events.Finished | events.Asked | events.ModelReplied) or not _is_listed(event):
         return []
     return [headline(state.turn, Entry(event))[1]]

@@ -1,11 +1,11 @@
 """How figures, statuses and sources are put into words, in the app and in line mode alike."""
 
 from agent.records import Passage, Status, Usage
-from agent.state import StepStatus, Turn
+from agent.state import Step, StepStatus, Turn
 from agent.text import count
 
 # Each status has its own glyph, so that none depends on colour.
-GLYPHS: dict[StepStatus, str] = {
+_GLYPHS: dict[StepStatus, str] = {
     "waiting": "◌",
     "ready": "○",
     "running": "●",
@@ -22,6 +22,10 @@ OUTCOMES: dict[Status, str] = {
     "stopped": "Stopped",
     "failed": "Failed",
 }
+
+
+def glyph(step: Step) -> str:
+    return "◐" if step.fell_short else _GLYPHS[step.status]
 
 
 def bar(share: float, width: int) -> str:

@@ -83,6 +83,12 @@ def document(origin: Origin, blocks: Iterable[Block], *, is_snippet: bool = Fals
     """The one door by which outside text enters: it is cleaned and cut to size here."""
     title = clip(one_line(origin.title), 150) or clip(one_line(origin.address), 150)
     origin = replace(origin, title=title, date=clip(one_line(origin.date or ""), 30) or None)
+    if origin.short and origin.source.endswith(origin.short):  # Links to neighbouring files get short names too.
+        root = origin.source.removesuffix(origin.short)
+        blocks = (
+            replace(block, links=tuple(Link(link.text, link.address.removeprefix(root)) for link in block.links))
+            for block in blocks
+        )
     return Document(origin, tuple(chain.from_iterable(map(_pieces, blocks))), is_snippet)
 
 

@@ -1,18 +1,18 @@
 """What a tool found, and how it reads in a prompt."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from agent.reading.bm25 import Match
-from agent.reading.document import Block, Document
 from agent.records import Origin, Passage, Record, Verdict
 from agent.text import clip
 
 _WIDEST_LABEL = 999
 _LONGEST_PASSAGE_CHARS = 900
 # What could close the fence around page text, or be taken for one of a model's own control tokens.
-_STRUCTURE = re.compile(r"<(?=\s*/?\s*sources\b|[|｜])", re.IGNORECASE)
+_STRUCTURE = re.compile(r"<(?=\s*/?\s*sources\b|[|｜][\w▁]+[|｜]?>|(start|end)_of_turn>)", re.IGNORECASE)
 
 
 class Focus(Record, frozen=True):
@@ -91,7 +91,7 @@ def assembled(chosen: Sequence[Match]) -> tuple[tuple[Passage, ...], tuple[int, 
                 runs.append([])
                 size = len(entry[1].block.text)
             runs[-1].append(entry)
-    passages = tuple(_passage(run[0][1].document, [match.block for _, match in run]) for run in runs)
+    passages = tuple(_passage([match for _, match in run]) for run in runs)
     return passages, tuple(sorted(range(len(runs)), key=lambda index: min(place for place, _ in runs[index])))
 
 
@@ -103,9 +103,12 @@ def _continues(earlier: Match, later: Match, size: int) -> bool:
     return is_next and (size <= _LONGEST_PASSAGE_CHARS or not block.joint)
 
 
-def _passage(document: Document, blocks: list[Block]) -> Passage:
+def _passage(run: list[Match]) -> Passage:
+    document, blocks = run[0].document, [match.block for match in run]
     first, cut = blocks[0], ""
     text = first.text + "".join(block.joint + block.text for block in blocks[1:])
+    if first.kind == "code":
+        text = textwrap.dedent(text)
     if first.row:
         text = f"{first.row.header}\n{text}".lstrip("\n")
         shown = {block.row.number for block in blocks if block.row}
@@ -115,5 +118,11 @@ def _passage(document: Document, blocks: list[Block]) -> Passage:
             rest = f"{document.origin.address}#rows={onward if is_range else unshown}-{first.row.last}"
             cut = f"[{'first ' if unshown == onward else ''}{len(shown)} of {total} rows shown; more: read {rest}]"
     return Passage(
-        document.origin, text, document.location(first), first.page, "snippet" if document.is_snippet else "text", cut
+        document.origin,
+        text,
+        document.location(first),
+        first.page,
+        run[0].position,
+        "snippet" if document.is_snippet else "text",
+        cut,
     )

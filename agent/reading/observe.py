@@ -14,7 +14,7 @@ from agent.reading.selection import link_line, links_for, select, weak_preface
 from agent.reading.words import content_terms
 from agent.records import Link
 
-_MOST_LINKS = 12
+_MOST_LINKS = 8
 
 
 def observe_document(document: Document, fragment: str, focus: Focus, scorer: Scorer | None) -> Findings:

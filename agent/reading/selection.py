@@ -20,7 +20,8 @@ _OPEN_GOAL = re.compile(
 )
 _CLEAR_CHARS = 1_000
 _WEAK_CHARS = 1_200
-_SHORT_PAGE_CHARS = 700
+_SHORT_SECTION_CHARS = 700
+_FOLLOWED = 12
 _RELEVANCE_SPREAD = 5.0
 _WORD_SHARE = 0.4
 _ALWAYS_SHOWN = 3
@@ -59,10 +60,11 @@ def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str
     is_weak = ranking.strength in ("weak", "none")
     is_narrow = ranking.strength == "clear" and not _OPEN_GOAL.search(focus.goal)
     order = ranking.matches if focus.fill else _worth_showing(ranking.matches)
-    order = _with_tables(_with_short_page(_with_sequels(order)))
     chars = focus.chars
     if not focus.fill and not any(match.block.row for match in order[:_TABLE_LEAD]):
         chars = min(chars, _CLEAR_CHARS if is_narrow else _WEAK_CHARS if is_weak else chars)
+    is_open = bool(_OPEN_GOAL.search(focus.goal)) and not focus.fill
+    order = _with_tables(_with_sequels(_with_section(order, int(0.8 * chars) if is_open else _SHORT_SECTION_CHARS)))
 
     def build(chosen: list[Match]) -> Findings:
         links = links_for(chosen[:2], focus.goal, most=2, only_related=True)
@@ -108,25 +110,31 @@ def _worth_showing(matches: list[Match]) -> list[Match]:
     return [match for place, match in enumerate(matches) if place < _ALWAYS_SHOWN or is_close(match)]
 
 
+def _with_section(order: list[Match], longest: int) -> list[Match]:
+    """The best block's section is shown whole, if it is short."""
+    best = order[0]
+    section = [
+        Match(best.document, at) for at, block in enumerate(best.document.blocks) if block.path == best.block.path
+    ]
+    if best.block.row or sum(len(match.block.text) for match in section) > longest:
+        return order
+    return _once_each(order[:_ALWAYS_SHOWN] + section + order)
+
+
 def _with_sequels(order: list[Match]) -> list[Match]:
     """A block that only introduces something, such as a list or an example, brings it along."""
     sequels = []
-    for match in order[:_ALWAYS_SHOWN]:
+    for place, match in enumerate(order[:_FOLLOWED]):
         sequels.append(match)
-        blocks, room = match.document.blocks, 600 if match.block.text.endswith(":") else 120 - len(match.block.text)
+        blocks, text = match.document.blocks, match.block.text
+        room = _SHORT_SECTION_CHARS if text.endswith(":") else (120 - len(text)) * (place < _ALWAYS_SHOWN)
         for position in range(match.position + 1, len(blocks)):
             if room <= 0 or match.block.row or blocks[position].path != match.block.path:
                 break
             sequels.append(Match(match.document, position))
-            room = room - len(blocks[position].text) if blocks[position].text.startswith("- ") else 0
+            goes_on = position + 1 < len(blocks) and blocks[position + 1].text.startswith("- ")
+            room = room - len(blocks[position].text) if goes_on else 0
     return _once_each(sequels + order)
-
-
-def _with_short_page(order: list[Match]) -> list[Match]:
-    best = order[0].document
-    if len(best.blocks) > 20 or sum(len(block.text) for block in best.blocks) > _SHORT_PAGE_CHARS:
-        return order
-    return _once_each(order[:_ALWAYS_SHOWN] + [Match(best, position) for position in range(len(best.blocks))] + order)
 
 
 def _with_tables(order: list[Match]) -> list[Match]:

@@ -19,7 +19,7 @@ def passages_text(state: State, labels: Iterable[int]) -> str:
     """Grouped by source, in the order in which the sources first come."""
     labels = list(labels)
     order = list(dict.fromkeys(state.passages[label].origin for label in labels))
-    labels.sort(key=lambda label: (order.index(state.passages[label].origin), label))
+    labels.sort(key=lambda label: (order.index(state.passages[label].origin), state.passages[label].position, label))
     return render(((label, state.passages[label]) for label in labels), with_addresses=True)
 
 

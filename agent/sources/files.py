@@ -8,7 +8,9 @@ from pathspec import GitIgnoreSpec
 
 _Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
 _GENERATED_FOLDERS = frozenset(("node_modules", "__pycache__"))
-_GENERATED_ENDINGS = (".min.js", ".min.css", ".map", ".svg", "searchindex.js")
+_SPHINX_COPIES = frozenset(("_sources", "_static", "_modules", "searchindex.js"))
+"""Beside a manual that Sphinx built, these and its word indexes only repeat the pages."""
+_GENERATED_ENDINGS = (".min.js", ".min.css", ".map", ".svg")
 
 
 def files_under(root: Path, on_error: Callable[[Path, str], None]) -> Iterator[Path]:
@@ -26,6 +28,8 @@ def files_under(root: Path, on_error: Callable[[Path, str], None]) -> Iterator[P
         except OSError as error:
             on_error(folder, f"It could not be opened: {error.strerror}.")
             continue
+        if any(entry.name == "searchindex.js" for entry in entries):
+            entries = [entry for entry in entries if entry.name not in _SPHINX_COPIES and "genindex" not in entry.name]
         for entry in entries:
             path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
             if entry.name.startswith((".", "~$")) or _is_ignored(path, is_folder, rules):

@@ -78,8 +78,7 @@ class Index:
     def _scan(self, problems: dict[str, str]) -> Iterator[tuple[str, tuple[str, str]]]:
         """Each file's path, with its short name and a stamp that changes when the file does."""
         for root in self.roots:
-            is_alone = sum(other.name == root.name for other in self.roots) == 1
-            base = root if len(self.roots) == 1 and root.is_dir() else root.parent if is_alone else Path(root.anchor)
+            base = root if len(self.roots) == 1 and root.is_dir() else self._telling_parent(root)
             for path in files_under(root, lambda folder, problem: problems.update({ascii(str(folder)): problem})):
                 if _CONTROL_OR_UNDECODED.search(str(path)):
                     problems[ascii(path.name)] = "Its name holds control codes or is not valid UTF-8."
@@ -87,6 +86,13 @@ class Index:
                     status = path.stat()
                     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
                     yield str(path), (path.relative_to(base).as_posix(), stamp)
+
+    def _telling_parent(self, root: Path) -> Path:
+        """The nearest folder from which this root's path differs from every other's."""
+        for depth, parent in enumerate(root.parents, 1):
+            if sum(other.parts[-depth:] == root.parts[-depth:] for other in self.roots) == 1:
+                return parent
+        return Path(root.anchor)
 
     def _update(self, database: sqlite3.Connection, present: dict[str, tuple[str, str]], watcher: Watcher) -> None:
         current = set()

@@ -2,12 +2,10 @@
 
 from textual.strip import Strip
 
-from agent.state import Step, StepStatus, Turn
-from tui.entries import Tone
+from agent.state import Step, Turn
+from tui.entries import tone_of
 from tui.panes.page import Page
-from tui.wording import GLYPHS
-
-_TONES: dict[StepStatus, Tone] = {"running": "running", "done": "done", "failed": "failed", "ready": "plain"}
+from tui.wording import glyph
 
 
 class PlanPane(Page):
@@ -45,8 +43,8 @@ class PlanPane(Page):
 
     def _step(self, step: Step, width: int) -> list[Strip]:
         call, status = step.call, step.status
-        lead = self.text(f"{GLYPHS[status]} {call.number} ", _TONES.get(status, "muted"), "bold")
-        is_faded = status not in _TONES
+        lead = self.text(f"{glyph(step)} {call.number} ", tone_of(step), "bold")
+        is_faded = tone_of(step) == "muted"
         goal = self.text(call.goal, "muted" if is_faded else "plain", "strike" if status == "dropped" else "")
         if status in ("waiting", "dropped", "skipped") or call.retries:
             retried = f"retries {', '.join(map(str, call.retries))}"

@@ -125,7 +125,8 @@ class Checker:
             in_row = in_row + support.figures
             self._known += support.figures
             is_bare = not labels_in(cell) and (not support.figures or set(support.labels) <= set(labels_in(text)))
-            labels = [] if is_bare else support.labels or self._valid(cell) * (not row[column].strip())
+            # A cell's few words say too little to overrule the model, so only a figure can move its citation.
+            labels = [] if is_bare else support.labels if support.figures else self._valid(cell)
             line += f" {self._with_labels(cell.strip(), labels)} |"
         yield Part(line)
 

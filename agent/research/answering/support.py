@@ -31,6 +31,8 @@ _COUNTING_WORD = re.compile(
     r"(?i)\b(the|these|those|all|other|first|last|top|following|step|option|point|phase|stage)\W*$"
 )
 _LARGEST_COUNT = 20
+_GOOD_SHARE = 0.4
+"""Of a statement's words, for a passage that the model did not cite to be taken as its source."""
 
 
 class Source:
@@ -175,8 +177,7 @@ class _Fit:
         given = [label for label in statement.cited if label in sources]
         # Words cannot be compared across languages, so there the model's own citation is taken.
         self._foreign = {label for label in given if sources[label].language != written_in}
-        self._asked = self._terms & evidence.asked.terms
-        named = [] if self._foreign or written_in == "de" else names(_LABEL.sub("", text)) + names(statement.context)
+        named = [] if self._foreign or written_in == "de" else names(_LABEL.sub("", text))
         self._names = {
             name: {label for label, source in sources.items() if has_name(source.terms, name)} for name in named
         }
@@ -203,35 +204,36 @@ class _Fit:
             label
             for label in labels
             if label in self._foreign_pool
-            or ((label in named or not named) and (label in self.cited or self.share(label) >= min(self._least, 0.4)))
+            or (
+                (label in named or not named)
+                and (label in self.cited or self.share(label) >= min(self._least, _GOOD_SHARE))
+            )
         }
 
     def cover(self, needs: list[set[int]]) -> list[int]:
-        """The cited passages that contribute, and as few others as hold all the figures, quotations and names."""
+        """The cited passages that contribute. Others come in only for what those lack."""
         chosen: list[int] = []
-        open_needs = needs + [labels for labels in self._names.values() if labels]
-
-        def merit(label: int) -> tuple[int, bool, float]:
-            is_apt = (
-                label in self.cited
-                or self.share(label) >= min(self._least, 0.4)
-                or any(label in need for need in needs)
-            )
-            return is_apt * sum(label in need for need in open_needs), label in self.cited, round(self.share(label), 1)
-
-        while open_needs and merit(best := max(self._sources, key=merit))[0]:
-            chosen.append(best)
-            open_needs = [need for need in open_needs if best not in need]
-        for label in self.cited:
-            adds_words = self.overlap([*chosen, label]) > self.overlap(chosen)
-            agrees = any(label in need for need in needs) or (not needs and self.share(label) >= self._least)
-            if label not in chosen and (agrees or adds_words):
+        for label in sorted(self.cited, key=lambda label: -self.share(label)):
+            agrees = any(label in need for need in needs) or self.share(label) >= self._least
+            if agrees or self.overlap([*chosen, label]) > self.overlap(chosen):
                 chosen.append(label)
-        if self.overlap(chosen) < max(self._least, 0.4) and self._sources:
-            best = max(self._sources, key=self.share)
-            if self.share(best) >= max(self._least, 0.5):
-                return [*(label for label in chosen if any(label in need for need in needs) and label != best), best]
+        everything = needs + [labels for labels in self._names.values() if labels]
+        if not chosen or self.overlap(chosen) < _GOOD_SHARE or any(need.isdisjoint(chosen) for need in everything):
+            best = max(set(self._sources).intersection(*everything), key=self._merit, default=None)
+            if best is not None and self.share(best) >= _GOOD_SHARE and self.share(best) > self.overlap(chosen) - 0.01:
+                return [best]
+        for need in needs:
+            if need.isdisjoint(chosen):
+                chosen.append(max(need, key=self._merit))
+        # A statement that the model left uncited may draw on two passages, as a second hop does.
+        for need in () if self.cited else everything:
+            if need.isdisjoint(chosen) and self.share(best := max(need, key=self._merit)) >= _GOOD_SHARE:
+                chosen.append(best)
         return chosen
+
+    def _merit(self, label: int) -> tuple[float, int]:
+        """Of two that fit alike, the one that research ranked higher."""
+        return self.share(label), -list(self._sources).index(label)
 
 
 def list_lengths(text: str) -> set[int]:

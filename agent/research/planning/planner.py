@@ -49,7 +49,9 @@ def own_plan(run: Run) -> Planned:
     searches = [name for name, tool in run.tools.items() if tool.searches]
     # The user's own files, and one place on the web.
     inputs = inputs or [(name, goal) for name in searches[: 2 if "docs" in searches else 1]]
-    return Planned(tuple(Call(number, goal, *given) for number, given in enumerate(inputs, len(turn.steps) + 1)))
+    return Planned(
+        tuple(Call(number, goal, *given) for number, given in enumerate(inputs, len(turn.steps) + 1)), by="program"
+    )
 
 
 def _tethered(run: Run, reply: PlanReply) -> PlanReply:

@@ -78,8 +78,8 @@ def _call(turn: Turn, proposal: Proposal, taken: list[Call]) -> Call | None:
 
 def _with_retries(turn: Turn, calls: list[Call]) -> tuple[Call, ...]:
     """Link each unmet goal to the new step that takes it over, so that a recovery leaves nothing listed as missing."""
-    claimed = {number for call in calls for number in call.retries}
-    unmet = [step.call for step in turn.observed if step.call.goal in turn.missing and step.call.number not in claimed]
+    claimed = {number for call in (*calls, *(step.call for step in turn.observed)) for number in call.retries}
+    unmet = [step.call for step in turn.observed if not step.is_met and step.call.number not in claimed]
     new = [call for call in calls if call.number > len(turn.steps)]
     latest = [step for step in turn.observed if step.revision == turn.revision]
     # After a round in which all failed, a new step can only be a second try, however it is worded.
