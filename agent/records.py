@@ -59,8 +59,6 @@ class Observation(Record, frozen=True):
     """Its passages, best first."""
     addresses: tuple[str, ...] = ()
     """The addresses that it showed, which `read` may therefore open."""
-    clear: bool = False
-    """Whether one passage plainly answers the goal."""
 
 
 class Call(Record, frozen=True):

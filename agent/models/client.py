@@ -54,8 +54,11 @@ class ChatClient:
         self._dialect = dialect
         self._lone_closer = False
         self._truncation = TruncationWatch()
+        is_here = _is_loopback(endpoint.url)
         self._http = httpx2.AsyncClient(
-            trust_env=not _is_loopback(endpoint.url),  # A proxy cannot reach it, and should not see the prompts.
+            trust_env=not is_here,  # A proxy cannot reach it, and should not see the prompts.
+            # llama.cpp closes a connection after streaming, sometimes as the next request goes out on it.
+            limits=httpx2.Limits(max_keepalive_connections=0 if is_here or endpoint.own_machine else 4),
             event_hooks={"request": [self._set_headers]},
         )
         self.facts = ServerFacts(self._http, endpoint.url)

@@ -10,6 +10,8 @@ from tokenizers import Tokenizer
 from agent.models.catalogue import physical_cores
 
 _LONGEST_PAIR_TOKENS = 160
+_CLOSE = 0.35
+_MOST_RELATED = 8
 _BATCH = 4
 """Small batches of like length waste little on padding."""
 
@@ -20,9 +22,22 @@ class Reranker:
             str(folder), compute_type="int8", inter_threads=min(physical_cores(), 4), intra_threads=1
         )
         self._classifier = np.load(folder / "classifier.npy")
+        self._meanings = np.load(folder / "meanings.npy", mmap_mode="r")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_LONGEST_PAIR_TOKENS)
+
+    def related(self, word: str) -> list[str] | None:
+        """Words of like meaning, or None for one that is not everyday English."""
+        number = self._tokenizer.token_to_id(word.lower())
+        if number is None:
+            return None
+        # Not `@`: its library's threads would spin on, and slow the encoder.
+        closeness = np.einsum("ij,j->i", self._meanings, self._meanings[number])
+        close = np.flatnonzero(closeness > _CLOSE)
+        return [
+            str(self._tokenizer.id_to_token(other)) for other in close[np.argsort(-closeness[close])][1:_MOST_RELATED]
+        ]
 
     def scores(self, question: str, passages: list[str]) -> list[float]:
         """From about -11, unrelated, to about 10, a plain answer."""

@@ -38,7 +38,8 @@ class Findings(Record, frozen=True):
     remarks: tuple[str, ...] = ()
     """Cut marks, links and unread results, a line each."""
     addresses: tuple[str, ...] = ()
-    clear: bool = False
+    relevance: float | None = None
+    """The best passage's score, where the cross-encoder gave one."""
     with_addresses: bool = False
     """Whether each source's address is shown. A `read` step's is its input."""
 
@@ -72,9 +73,15 @@ def render(labelled: Iterable[tuple[int, Passage]], with_addresses: bool) -> str
     return defused("\n".join(lines))
 
 
+def short_title(origin: Origin) -> str:
+    """A long title loses its last part, which is the site's name."""
+    title = re.sub(r"(?<=.{8}) [—–|·-] [^—–|·]+$", "", origin.title) if len(origin.title) > 45 else origin.title
+    return clip(title, 70)
+
+
 def _heading(origin: Origin, with_address: bool) -> str:
     address = origin.address if with_address and origin.address != origin.title else ""
-    return " ".join(filter(None, ["From", clip(origin.title, 80), origin.date and f"({origin.date})", address]))
+    return " ".join(filter(None, ["From", short_title(origin), origin.date and f"({origin.date})", address]))
 
 
 def assembled(chosen: Sequence[Match]) -> tuple[tuple[Passage, ...], tuple[int, ...]]:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from agent.reading.bm25 import Match, matches_in
+from agent.reading.bm25 import Match, Wording, matches_in
 from agent.reading.document import Document
 from agent.reading.findings import Findings, Focus, assembled
 from agent.reading.overview import BROAD_GOAL, BROAD_SCALE, overview
 from agent.reading.parts import part_around, show_part
-from agent.reading.ranking import Ranking, Scorer, rank
+from agent.reading.ranking import Ranking, Scorer, rank, wording_of
 from agent.reading.selection import link_line, links_for, select, weak_preface
 from agent.reading.words import content_terms
 from agent.records import Link
@@ -25,8 +25,8 @@ def observe_document(document: Document, fragment: str, focus: Focus, scorer: Sc
     if is_broad and (findings := _whole(document, focus.goal, roomy) or overview(document, roomy)):
         return findings
 
-    query = f"{focus.goal} {fragment}".strip()
-    ranking = rank(query, matches_in([document], query), scorer)
+    wording = wording_of(f"{focus.goal} {fragment}".strip(), scorer)
+    ranking = rank(wording, matches_in([document], wording), scorer)
     if findings := _whole(document, focus.goal, focus.chars, ranking):
         return findings
 
@@ -41,13 +41,13 @@ def observe_document(document: Document, fragment: str, focus: Focus, scorer: Sc
 
 
 def observe_results(
-    query: str, by_words: list[Match], subject: frozenset[str], focus: Focus, scorer: Scorer | None
+    wording: Wording, by_words: list[Match], subject: frozenset[str], focus: Focus, scorer: Scorer | None
 ) -> Findings:
-    ranking = rank(query, by_words, scorer, subject)
+    ranking = rank(wording, by_words, scorer, subject)
     if BROAD_GOAL.search(focus.goal) and not focus.fill:
         best = ranking.matches[0].document
         is_only = all(match.document is best for match in by_words)
-        if is_only or content_terms(best.origin.title) <= content_terms(query):
+        if is_only or content_terms(best.origin.title) <= content_terms(wording.text):
             return observe_document(best, "", focus, scorer)
     return select(ranking, focus, lambda _: "[best parts only; read an address for more]", with_addresses=True)
 
@@ -72,7 +72,7 @@ def _whole(document: Document, goal: str, chars: int, ranking: Ranking | None = 
     everything = [Match(document, position) for position in range(len(document.blocks))]
     place = {match.position: place for place, match in enumerate(ranking.matches if ranking else everything)}
     best_first = sorted(everything, key=lambda match: place.get(match.position, len(place)))
-    findings = Findings("found", *assembled(best_first), clear=bool(ranking and ranking.strength == "clear"))
+    findings = Findings("found", *assembled(best_first), relevance=ranking.relevance if ranking else None)
     if findings.size > chars:
         return None
     if ranking and ranking.strength in ("weak", "none"):

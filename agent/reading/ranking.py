@@ -1,24 +1,41 @@
 """Putting the blocks that words found into their final order, and judging whether any answers the goal."""
 
+import math
+import re
+from collections import Counter
 from typing import Literal, Protocol
 
-from agent.reading.bm25 import Match
-from agent.reading.words import content_terms, has_name, language, names, terms
+from agent.reading.bm25 import Match, Wording
+from agent.reading.findings import short_title
+from agent.reading.words import content_terms, content_words, has_name, language, names, terms
 from agent.records import Record
 
 Strength = Literal["clear", "fair", "weak", "none"]
 
-_RERANKED = 40
-_FUSION_DAMPING = 5
+_RERANKED = 56
 _WORD_RANK_WEIGHT = 0.6
 CLEAR_RELEVANCE = 5.0
 _WEAK_RELEVANCE = -2.0
 _FAIR_COVERAGE = 0.4
 _JUDGED = 5
+_MOST_EXPANDED = 12
+_SHARE_OF_ONE_PAGE = 14
+"""Among many pages, how many of one page's blocks are reranked before every other page has had its turn."""
+# Reference works state as a bound what people ask as a superlative.
+_QUESTION_FORMS = {
+    r"\b(biggest|largest|longest|highest|most|max|how (big|large|long|many|much))\b": "maximum limit",
+    r"\b(biggest|largest|smallest|highest|lowest)\b": "range",
+    r"\b(smallest|shortest|lowest|least|min)\b": "minimum",
+    r"\bhow many\b": "number",
+    r"\bhow (big|large)\b": "size",
+    r"\bhow long\b": "time length",
+}
 
 
 class Scorer(Protocol):
     def scores(self, question: str, passages: list[str]) -> list[float]: ...
+
+    def related(self, word: str) -> list[str] | None: ...
 
 
 class Ranking(Record, frozen=True):
@@ -29,20 +46,47 @@ class Ranking(Record, frozen=True):
     """Names in the goal that the best pages never mention: the sign of a near miss."""
 
     @property
+    def relevance(self) -> float | None:
+        return _best_relevance(self.matches)
+
+    @property
     def doubt(self) -> str:
         return f" (no mention of {', '.join(self.absent_names[:3])})" if self.absent_names else ""
 
 
-def rank(query: str, by_words: list[Match], scorer: Scorer | None, subject: frozenset[str] = frozenset()) -> Ranking:
+def wording_of(text: str, scorer: Scorer | None) -> Wording:
+    if not scorer or language(text) != "en":
+        return Wording(text)
+    named = names(text)
+    related = {word: scorer.related(word) for word in content_words(text)[:_MOST_EXPANDED] if word not in named}
+    others = [words for pattern, words in _QUESTION_FORMS.items() if re.search(pattern, text, re.IGNORECASE)]
+    others += [other for words in related.values() for other in words or ()]
+    return Wording(text, tuple(others), tuple(word for word in related if related[word] is None and word.isalpha()))
+
+
+def rank(
+    wording: Wording, by_words: list[Match], scorer: Scorer | None, subject: frozenset[str] = frozenset()
+) -> Ranking:
     """`subject` holds terms that a whole collection is about, which no single page needs to mention."""
-    head, tail = _distinct(query, by_words)
+    query = wording.text
+    head, tail = _distinct(query, _spread(by_words))
     sample = " ".join(match.block.text for match in head[:10])
     if scorer and head and language(sample) == "en" == language(query):
         for match, score in zip(head, scorer.scores(query, [_for_scorer(match) for match in head]), strict=True):
             match.relevance = score
         head = _fused(head)
-    absent = _absent_names(query, head[:_JUDGED], subject)
+    absent = _absent_names(wording, head[:_JUDGED], subject)
     return Ranking(head + tail, _strength(query, head[:_JUDGED], absent), absent)
+
+
+def _spread(matches: list[Match]) -> list[Match]:
+    """A page whose title fits the query would otherwise fill every place."""
+    taken = Counter[int]()
+    first, later = list[Match](), list[Match]()
+    for match in matches[: 5 * _RERANKED]:
+        taken[id(match.document)] += 1
+        (first if taken[id(match.document)] <= _SHARE_OF_ONE_PAGE else later).append(match)
+    return matches if len(taken) <= _RERANKED // _SHARE_OF_ONE_PAGE else first + later + matches[5 * _RERANKED :]
 
 
 def _distinct(query: str, matches: list[Match]) -> tuple[list[Match], list[Match]]:
@@ -70,32 +114,44 @@ def _for_scorer(match: Match) -> str:
     if block.row and block.row.header:
         cells = zip(block.row.header.split(" | "), text.split(" | "), strict=False)
         text = "; ".join(f"{column}: {cell}" for column, cell in cells if cell.strip())
-    return ". ".join(filter(None, [document.origin.title[:60], *(heading[:70] for heading in block.path[-2:]), text]))
+    return ". ".join(
+        filter(None, [short_title(document.origin)[:60], *(heading[:70] for heading in block.path[-2:]), text])
+    )
 
 
 def _fused(by_words: list[Match]) -> list[Match]:
-    """Reciprocal rank fusion, which beats either order alone."""
-    by_relevance = sorted(range(len(by_words)), key=lambda index: -(by_words[index].relevance or 0))
-    fused = {
-        index: 1 / (_FUSION_DAMPING + place) + _WORD_RANK_WEIGHT / (_FUSION_DAMPING + index)
-        for place, index in enumerate(by_relevance)
-    }
-    return [by_words[index] for index in sorted(fused, key=lambda index: -fused[index])]
+    """The cross-encoder's score, less a little for a low place by words. That beats either order alone."""
+    places = sorted(
+        range(len(by_words)), key=lambda at: _WORD_RANK_WEIGHT * math.log1p(at) - (by_words[at].relevance or 0)
+    )
+    return [by_words[at] for at in places]
 
 
-def _absent_names(query: str, best: list[Match], subject: frozenset[str]) -> tuple[str, ...]:
-    if language(query) == "de":  # It capitalises every noun.
-        return ()
-    absent = [name for name in names(query) if not has_name(subject, name)]
-    for document in {id(match.document): match.document for match in best}.values():
-        if absent:
-            places = {" ".join(block.path) + " " + (block.row.header if block.row else "") for block in document.blocks}
-            whole = " ".join(
-                [document.origin.source, document.origin.title, *places, *(b.text for b in document.blocks)]
-            )
-            known = set(terms(whole))
-            absent = [name for name in absent if not has_name(known, name)]
+def _absent_names(wording: Wording, best: list[Match], subject: frozenset[str]) -> tuple[str, ...]:
+    absent = [name for name in (*names(wording.text), *wording.unusual) if not has_name(subject, name)]
+    for match in best:
+        absent = [name for name in absent if not _is_about(match, name)]
     return tuple(absent)
+
+
+def _is_about(match: Match, name: str) -> bool:
+    """One mention far away in a long page, such as a note on another product, is not enough."""
+    document = match.document
+    if has_name(set(terms(f"{document.origin.source} {match.in_context}")), name):
+        return True
+    mentions = (
+        (position, block)
+        for position, block in enumerate(document.blocks)
+        if has_name(set(terms(" ".join([*block.path, block.text]))), name)
+    )
+    return any(
+        times >= 3 or position < 5 or abs(position - match.position) < 5 or block.path == match.block.path
+        for times, (position, block) in enumerate(mentions, 1)
+    )
+
+
+def _best_relevance(matches: list[Match]) -> float | None:
+    return max((match.relevance for match in matches[:_JUDGED] if match.relevance is not None), default=None)
 
 
 def _strength(query: str, best: list[Match], absent_names: tuple[str, ...]) -> Strength:
@@ -103,7 +159,7 @@ def _strength(query: str, best: list[Match], absent_names: tuple[str, ...]) -> S
     if not best or not asked:
         return "fair" if best else "none"
     coverage = max(len(asked & set(terms(match.in_context))) / len(asked) for match in best)
-    relevance = max((match.relevance for match in best if match.relevance is not None), default=None)
+    relevance = _best_relevance(best)
     if relevance is None:
         return "fair" if coverage >= _FAIR_COVERAGE else "weak" if coverage else "none"
     if absent_names or (relevance < _WEAK_RELEVANCE and coverage < 1):

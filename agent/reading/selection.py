@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from agent.reading.bm25 import Match
 from agent.reading.findings import Findings, Focus, assembled
-from agent.reading.ranking import Ranking
+from agent.reading.ranking import CLEAR_RELEVANCE, Ranking
 from agent.reading.words import content_terms
 from agent.records import Link
 from agent.text import clip
@@ -21,12 +21,15 @@ _OPEN_GOAL = re.compile(
 _CLEAR_CHARS = 1_000
 _WEAK_CHARS = 1_200
 _SHORT_SECTION_CHARS = 700
+_FRAGMENT_CHARS = 120
 _FOLLOWED = 12
 _RELEVANCE_SPREAD = 5.0
 _WORD_SHARE = 0.4
 _ALWAYS_SHOWN = 3
 _TABLE_LEAD = 3
 """A table with a row this high in the ranking is shown whole if it fits: 'the most' needs every row."""
+_LONGEST_DATA_ROW = 250
+"""Longer rows are entries in a reference, which are not compared with each other."""
 _MISFITS = 12
 
 
@@ -59,12 +62,13 @@ def _squeezed(findings: Findings, chars: int) -> Findings:
 def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str], *, with_addresses: bool) -> Findings:
     is_weak = ranking.strength in ("weak", "none")
     is_narrow = ranking.strength == "clear" and not _OPEN_GOAL.search(focus.goal)
-    order = ranking.matches if focus.fill else _worth_showing(ranking.matches)
+    order = ranking.matches if focus.fill else _worth_showing(ranking)
     chars = focus.chars
     if not focus.fill and not any(match.block.row for match in order[:_TABLE_LEAD]):
         chars = min(chars, _CLEAR_CHARS if is_narrow else _WEAK_CHARS if is_weak else chars)
     is_open = bool(_OPEN_GOAL.search(focus.goal)) and not focus.fill
-    order = _with_tables(_with_sequels(_with_section(order, int(0.8 * chars) if is_open else _SHORT_SECTION_CHARS)))
+    order = _with_section(order, int(0.8 * chars) if is_open else _SHORT_SECTION_CHARS)
+    order = _with_tables(_with_sequels(order))
 
     def build(chosen: list[Match]) -> Findings:
         links = links_for(chosen[:2], focus.goal, most=2, only_related=True)
@@ -75,7 +79,7 @@ def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str
             doubt=ranking.doubt,
             remarks=tuple(filter(None, [cut_mark(chosen), *map(link_line, links)])),
             addresses=tuple(link.address for link in links),
-            clear=ranking.strength == "clear",
+            relevance=ranking.relevance,
             with_addresses=with_addresses,
         )
 
@@ -98,8 +102,8 @@ def link_line(link: Link) -> str:
     return f"Link: {clip(link.text, 60)} {link.address}"
 
 
-def _worth_showing(matches: list[Match]) -> list[Match]:
-    best = max((match.relevance for match in matches if match.relevance is not None), default=None)
+def _worth_showing(ranking: Ranking) -> list[Match]:
+    matches, best = ranking.matches, ranking.relevance
     most_words = max(match.words for match in matches)
 
     def is_close(match: Match) -> bool:
@@ -116,9 +120,10 @@ def _with_section(order: list[Match], longest: int) -> list[Match]:
     section = [
         Match(best.document, at) for at, block in enumerate(best.document.blocks) if block.path == best.block.path
     ]
+    is_sure = best.relevance is None or best.relevance >= CLEAR_RELEVANCE
     if best.block.row or sum(len(match.block.text) for match in section) > longest:
         return order
-    return _once_each(order[:_ALWAYS_SHOWN] + section + order)
+    return _once_each(order[: _ALWAYS_SHOWN * (1 if is_sure else 2)] + section + order)
 
 
 def _with_sequels(order: list[Match]) -> list[Match]:
@@ -127,7 +132,7 @@ def _with_sequels(order: list[Match]) -> list[Match]:
     for place, match in enumerate(order[:_FOLLOWED]):
         sequels.append(match)
         blocks, text = match.document.blocks, match.block.text
-        room = _SHORT_SECTION_CHARS if text.endswith(":") else (120 - len(text)) * (place < _ALWAYS_SHOWN)
+        room = _SHORT_SECTION_CHARS if text.endswith(":") else (_FRAGMENT_CHARS - len(text)) * (place == 0)
         for position in range(match.position + 1, len(blocks)):
             if room <= 0 or match.block.row or blocks[position].path != match.block.path:
                 break
@@ -139,7 +144,7 @@ def _with_sequels(order: list[Match]) -> list[Match]:
 
 def _with_tables(order: list[Match]) -> list[Match]:
     lead = next((match for match in order[:_TABLE_LEAD] if match.block.row), None)
-    if not lead or not (row := lead.block.row):
+    if not lead or not (row := lead.block.row) or len(lead.block.text) > _LONGEST_DATA_ROW:
         return order
 
     def in_table(block_row: object) -> bool:

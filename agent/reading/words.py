@@ -54,7 +54,11 @@ def content_terms(text: str) -> set[str]:
 
 def names(text: str) -> list[str]:
     """Capitalised words inside a sentence, acronyms and identifiers, as written."""
-    return list(dict.fromkeys(name for name in _NAME.findall(text) if name.lower() not in _STOP_WORDS))
+    found = _NAME.findall(text)
+    # A capital means nothing in German, nor in a text that gives one to every word.
+    if text.istitle() or text.isupper() or language(text) == "de":
+        found = [name for name in found if not name.isalpha() or not (name.istitle() or text.isupper())]
+    return list(dict.fromkeys(name for name in found if name.lower() not in _STOP_WORDS))
 
 
 def has_name(known_terms: Set[str], name: str) -> bool:

@@ -45,7 +45,8 @@ async def _step(run: Run, call: Call, focus: Focus, before: State) -> None:
         findings = await run_tool(tool, call.input or "", focus, before)
     else:  # A run that is resumed with other sources.
         findings = failure("error", f"The tool {call.tool} is not on.", focus.chars)
-    if findings.verdict == "weak" and not run.policy.judges:
+    is_doubtful = findings.relevance is not None and findings.relevance < run.policy.least_relevance
+    if not run.policy.judges and (findings.verdict == "weak" or is_doubtful):
         findings = failure("empty", f"Nothing relevant was found{findings.doubt}. Try other words.", focus.chars)
     run.log.emit(StepObserved(call.number, *observation_of(findings, run.state.passages)))
 
@@ -56,7 +57,7 @@ def observation_of(findings: Findings, known: dict[int, Passage]) -> tuple[Obser
     own = [labels.setdefault(passage, len(labels) + 1) for passage in findings.passages]
     best_first = tuple(dict.fromkeys(own[index] for index in findings.best_first))
     new = {label: passage for label, passage in zip(own, findings.passages, strict=True) if label not in known}
-    return Observation(findings.verdict, findings.text(own), best_first, findings.addresses, findings.clear), new
+    return Observation(findings.verdict, findings.text(own), best_first, findings.addresses), new
 
 
 def _from_the_log(state: State, call: Call) -> Observation | None:

@@ -1,5 +1,7 @@
 """How far a model is trusted. A small one is right when the fact is in front of it, and confidently wrong when not."""
 
+import math
+
 from agent.records import Record
 
 
@@ -10,6 +12,8 @@ class Policy(Record, frozen=True):
     """The share of a sentence's words that its passages must hold."""
     keeps_uncited: bool
     """Whether a sentence that falls short is kept and marked, or withheld."""
+    least_relevance: float = -math.inf
+    """Below this score from the cross-encoder, a step has found nothing."""
     most_passages: int | None = None
     """For each goal, in the answer request."""
     most_words: int | None = None
@@ -17,4 +21,13 @@ class Policy(Record, frozen=True):
 
 
 CAPABLE = Policy(judges=True, least_overlap=0.25, keeps_uncited=True)
-SMALL = Policy(judges=False, least_overlap=0.7, keeps_uncited=False, most_passages=3, most_words=120, most_revisions=3)
+NO_MODEL = Policy(judges=False, least_overlap=1, keeps_uncited=False)
+SMALL = Policy(
+    judges=False,
+    least_overlap=0.7,
+    keeps_uncited=False,
+    least_relevance=1.5,
+    most_passages=3,
+    most_words=120,
+    most_revisions=3,
+)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agent.log import Log
 from agent.models.model import Model
-from agent.research.policy import CAPABLE, SMALL, Policy
+from agent.research.policy import CAPABLE, NO_MODEL, SMALL, Policy
 from agent.state import State, Turn
 from agent.tools.tool import Tool
 
@@ -26,5 +26,4 @@ class Run:
 
     @property
     def policy(self) -> Policy:
-        """With no model there is nobody but the program to judge a weak match."""
-        return CAPABLE if self.model and not self.model.traits.small else SMALL
+        return NO_MODEL if not self.model else SMALL if self.model.traits.small else CAPABLE

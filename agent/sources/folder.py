@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from agent.errors import CitewalkError, StepError
+from agent.reading.bm25 import Wording
 from agent.reading.document import Document
 from agent.reading.library import open_file
 from agent.sources.index import Index
@@ -41,9 +42,9 @@ class Folder:
             watcher.notice(f"{count(len(problems), 'file')} could not be read: {listed}.")
         self._reported = problems
 
-    async def search(self, query: Query, goal: str) -> Hits:
-        ranked = await in_thread(self._index.search, goal)
-        return Hits(ranked=ranked, subject=await in_thread(self._index.subject, goal))
+    async def search(self, query: Query, wanted: Wording) -> Hits:
+        ranked = await in_thread(self._index.search, wanted)
+        return Hits(ranked=ranked, subject=await in_thread(self._index.subject, wanted))
 
     def find(self, name: str) -> str | None:
         """Only what the index took can be opened, so a hidden or ignored file stays out of reach."""

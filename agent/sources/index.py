@@ -25,7 +25,7 @@ from agent.threads import Watcher
 
 _LAYOUT = 1
 """Raise it when extraction, terms or tables change. An index is a cache, and is then built anew."""
-_CANDIDATE_BLOCKS = 120
+_CANDIDATE_BLOCKS = 200
 _FILES_PER_COMMIT = 100
 _SUBJECT_SHARE = 0.15
 _UNSUPPORTED_DOCUMENT = re.compile(r"\.(doc|odt|ods|odp|xlsx?|pptx?|epub|pages|docx|pdf)$", re.IGNORECASE)
@@ -57,7 +57,7 @@ class Index:
         self.files = {path: present[path][0] for path, problem in outcomes if problem is None}
         return problems | {present[path][0]: problem for path, problem in outcomes if problem}
 
-    def search(self, query: str) -> list[bm25.Match]:
+    def search(self, query: bm25.Wording) -> list[bm25.Match]:
         with self._database() as database:
             scores = bm25.scores(database, query, _CANDIDATE_BLOCKS)
             numbers = dict.fromkeys(row // bm25.POSITIONS for row in scores)
@@ -67,12 +67,12 @@ class Index:
             documents = {number: _unpacked(packed) for number, packed in filter(None, stored)}
         return bm25.with_context(documents, scores)
 
-    def subject(self, query: str) -> frozenset[str]:
+    def subject(self, query: bm25.Wording) -> frozenset[str]:
         """The terms of those names in the query that many of the files mention."""
         spread = f"SELECT count(DISTINCT rowid / {bm25.POSITIONS}) FROM words WHERE words MATCH ?"
         least = max(_SUBJECT_SHARE * len(self.files), 5)
         with self._database() as database:
-            named = {term for name in names(query) for term in terms(name)[:1]}
+            named = {term for name in (*names(query.text), *query.unusual) for term in terms(name)[:1]}
             return frozenset(term for term in named if database.execute(spread, (f'"{term}"',)).fetchone()[0] >= least)
 
     def _scan(self, problems: dict[str, str]) -> Iterator[tuple[str, tuple[str, str]]]:

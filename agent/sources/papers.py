@@ -9,6 +9,7 @@ from typing import Any
 from lxml import etree
 
 from agent.errors import StepError
+from agent.reading.bm25 import Wording
 from agent.reading.document import Block, Document, document
 from agent.reading.web.fetch import Fetcher
 from agent.reading.words import content_words
@@ -50,7 +51,7 @@ class Papers:
         self._arxiv_turn = asyncio.Lock()
         self._arxiv_free_at = 0.0
 
-    async def search(self, query: Query, goal: str) -> Hits:
+    async def search(self, query: Query, wanted: Wording) -> Hits:
         outcomes = await asyncio.gather(self._openalex(query), self._arxiv(query), return_exceptions=True)
         lists = [outcome for outcome in outcomes if isinstance(outcome, list)]
         for failure in (outcome for outcome in outcomes if isinstance(outcome, BaseException)):

@@ -9,7 +9,7 @@ from typing import Protocol
 from urllib.parse import urlsplit
 
 from agent.errors import StepError
-from agent.reading.bm25 import Match
+from agent.reading.bm25 import Match, Wording
 from agent.reading.document import Document
 from agent.records import Record
 from agent.text import clip, one_line
@@ -77,7 +77,7 @@ class Source(Protocol):
     def description(self) -> str:
         """One line for the model: what it holds, and what to put in."""
 
-    async def search(self, query: Query, goal: str) -> Hits: ...
+    async def search(self, query: Query, wanted: Wording) -> Hits: ...
 
 
 def result(address: object, title: object, snippet: object = "", published: object = None) -> Result:

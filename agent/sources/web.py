@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from agent.errors import StepError, UnreachableError
+from agent.reading.bm25 import Wording
 from agent.reading.document import Block, Document, document
 from agent.reading.library import Library
 from agent.reading.web.guard import RefusedAddressError, web_url
@@ -29,7 +30,7 @@ class Web:
         self._engines = list(engines)
         self._library = library
 
-    async def search(self, query: Query, goal: str) -> Hits:
+    async def search(self, query: Query, wanted: Wording) -> Hits:
         found = {hit.address: hit for hit in await self._results(query) if _is_wanted(hit, query)}
         results = list(found.values())[:_LISTED]
         documents, unread = [], []

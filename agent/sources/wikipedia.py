@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote, urljoin
 
 from agent.errors import StepError
+from agent.reading.bm25 import Wording
 from agent.reading.document import Document, document
 from agent.reading.extract import html
 from agent.reading.library import Library
@@ -43,7 +44,7 @@ class Wikipedia:
             f"finds and reads one {'wiki' if api else 'Wikipedia'} article. Input: its likely title{languages}."
         )
 
-    async def search(self, query: Query, goal: str) -> Hits:
+    async def search(self, query: Query, wanted: Wording) -> Hits:
         api, words = self._wiki_for(query.words)
         with understood("The wiki"):
             results = await self._find(api, words, guess_titles=True)

@@ -5,10 +5,10 @@ import asyncio
 from msgspec.structs import replace
 
 from agent.errors import StepError
-from agent.reading.bm25 import matches_in
+from agent.reading.bm25 import Wording, matches_in
 from agent.reading.findings import Findings, Focus, failure
 from agent.reading.observe import observe_results, with_remarks
-from agent.reading.ranking import Scorer
+from agent.reading.ranking import Scorer, wording_of
 from agent.reading.words import content_terms
 from agent.records import Link
 from agent.sources.source import Hits, Query, Result, Source
@@ -38,7 +38,8 @@ class Search:
     async def together(searches: "list[Search]", given: str, focus: Focus) -> Findings:
         """One observation of several sources. It fails only when they all do."""
         query = Query.parse(given)
-        wanted = _wanted(Query.parse(focus.goal).words if focus.goal == given else focus.goal, query.words)
+        goal = query.words if focus.goal == given else focus.goal
+        wanted = await in_thread(wording_of, _wanted(goal, query.words), searches[0]._scorer)
         outcomes = await asyncio.gather(
             *(search._source.search(query, wanted) for search in searches), return_exceptions=True
         )
@@ -48,7 +49,7 @@ class Search:
                 raise error
         return await in_thread(searches[0]._observe, found[0] if len(found) == 1 else _merged(found), wanted, focus)
 
-    def _observe(self, hits: Hits, wanted: str, focus: Focus) -> Findings:
+    def _observe(self, hits: Hits, wanted: Wording, focus: Focus) -> Findings:
         unread = [Link(_unread_line(hit), hit.address) for hit in hits.unread]
         ranked = matches_in(hits.documents, wanted) if hits.ranked is None else hits.ranked
         if ranked:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from ctranslate2 import specs
+from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 
@@ -46,6 +47,16 @@ def convert(source: Path, target: Path) -> None:
     # CTranslate2 stops at the pooler, so the last layer is applied by the caller: its weights, then its bias.
     np.save(target / "classifier.npy", np.append(weights["classifier.weight"], weights["classifier.bias"]))
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    np.save(target / "meanings.npy", _meanings(weights["embeddings.word_embeddings.weight"], vocabulary))
+
+
+def _meanings(embeddings: NDArray[np.float32], vocabulary: dict[str, int]) -> NDArray[np.float32]:
+    """Unit vectors in which words of like meaning lie close. Whatever is not a whole word is zero."""
+    words = [number for token, number in vocabulary.items() if token.isascii() and token.isalpha() and len(token) > 2]
+    centred = embeddings[words] - embeddings[words].mean(axis=0)
+    meanings = np.zeros_like(embeddings)
+    meanings[words] = centred / np.linalg.norm(centred, axis=1, keepdims=True)
+    return meanings
 
 
 def _layers(model: Any) -> list[tuple[Any, list[str]]]:

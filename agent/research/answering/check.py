@@ -156,7 +156,9 @@ class Checker:
 
 
 def _too_weak(text: str, support: Support, evidence: Evidence, states_gap: bool) -> str:
-    if states_gap or content_terms(text) <= evidence.asked.terms:
+    """A small model's sentence must add something to the question, and what it adds must be in its passages."""
+    adds_an_option = bool(set(re.findall(r"(?<!\w)--?\w[\w-]*", text)) - set(evidence.asked.text.split()))
+    if states_gap or (content_terms(text) <= evidence.asked.terms and not adds_an_option):
         return "it does not answer the question"
     return support.doubt or ("" if support.labels else "no passage says this")
 

@@ -1,7 +1,7 @@
 """Finding the passages that a statement comes from. This shows origin, never truth."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -136,7 +136,7 @@ class Evidence:
                     return Support(fault=f"the number {figure.text} is in no passage")
                 doubt = doubt or f"{figure.text} is only in a passage about something else"
         chosen = fit.cover(needs)
-        if not doubt and fit.overlap(chosen) < self._least_overlap:
+        if not doubt and fit.overlap(chosen, self.asked.terms if chosen else set()) < self._least_overlap:
             doubt = "no passage says this"
         return Support(chosen, doubt=doubt, figures=stated)
 
@@ -191,11 +191,11 @@ class _Fit:
     def share(self, label: int) -> float:
         return len(self._terms & self._sources[label].terms) / max(len(self._terms), 1)
 
-    def overlap(self, labels: list[int]) -> float:
-        if not self._terms or self._foreign.intersection(labels):
-            return 1.0
+    def overlap(self, labels: list[int], asked: Set[str] = frozenset()) -> float:
+        """The share of its words that the passages hold. Words that only the question has are left out."""
         held = set[str]().union(*(self._sources[label].terms for label in labels))
-        return len(self._terms & held) / len(self._terms)
+        counted = self._terms - (asked - held)
+        return len(counted & held) / len(counted) if counted and not self._foreign.intersection(labels) else 1.0
 
     def among(self, labels: set[int]) -> set[int]:
         """Those that are about the same thing, and do not just happen to have the same number."""
@@ -227,8 +227,8 @@ class _Fit:
                 chosen.append(max(need, key=self._merit))
         # A statement that the model left uncited may draw on two passages, as a second hop does.
         for need in () if self.cited else everything:
-            if need.isdisjoint(chosen) and self.share(best := max(need, key=self._merit)) >= _GOOD_SHARE:
-                chosen.append(best)
+            if need.isdisjoint(chosen) and self.share(other := max(need, key=self._merit)) >= _GOOD_SHARE:
+                chosen.append(other)
         return chosen
 
     def _merit(self, label: int) -> tuple[float, int]:

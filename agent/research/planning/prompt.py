@@ -125,7 +125,7 @@ def _plan_line(step: Step, under_review: bool) -> str:
     call = step.call
     if step.status == "done" and step.note:  # Its note says the rest.
         return f"{call.number}. done: {clip(call.goal, 100)}"
-    status = "ran" if step.observation and not step.note and step.observation.labels else step.status
+    status: str = "ran" if step.observation and not step.note and step.observation.labels else step.status
     status = "partly met" if step.fell_short else status
     status += f" (retry of {call.retries[0]})" if call.retries else ""
     line = (
