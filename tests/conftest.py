@@ -83,3 +83,26 @@ def ask(citewalk, model):
         return json.loads(output) | {"exit": status}
 
     return run
+
+
+@pytest.fixture
+def read(citewalk, tmp_path):
+    """`citewalk read --json` on an address, or on a file that is first written. Returns the JSON."""
+
+    def run(name, content=None, *options, part=""):
+        if content is not None:
+            name = tmp_path / name
+            name.write_bytes(content.encode() if isinstance(content, str) else content)
+        status, output, _ = citewalk("read", f"{name}{part}", "--json", *options)
+        return json.loads(output) | {"exit": status}
+
+    return run
+
+
+@pytest.fixture
+def search(citewalk):
+    def run(query, *options):
+        status, output, progress = citewalk("search", query, "--json", *options)
+        return json.loads(output or "{}") | {"exit": status, "progress": progress}
+
+    return run

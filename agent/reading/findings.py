@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from agent.reading.bm25 import Match
+from agent.reading.document import Row
 from agent.records import Origin, Passage, Record, Verdict
 from agent.text import clip
 
@@ -118,12 +119,9 @@ def _passage(run: list[Match]) -> Passage:
         text = textwrap.dedent(text)
     if first.row:
         text = f"{first.row.header}\n{text}".lstrip("\n")
-        shown = {block.row.number for block in blocks if block.row}
-        if unshown := next((n for n in range(first.row.first, first.row.last + 1) if n not in shown), None):
-            total, onward = first.row.last - first.row.first + 1, max(shown) + 1
-            is_range = onward - min(shown) == len(shown) > 3 and onward <= first.row.last
-            rest = f"{document.origin.address}#rows={onward if is_range else unshown}-{first.row.last}"
-            cut = f"[{'first ' if unshown == onward else ''}{len(shown)} of {total} rows shown; more: read {rest}]"
+        cut = _rows_mark(
+            sorted({block.row.number for block in blocks if block.row}), first.row, document.origin.address
+        )
     return Passage(
         document.origin,
         text,
@@ -133,3 +131,15 @@ def _passage(run: list[Match]) -> Passage:
         "snippet" if document.is_snippet else "text",
         cut,
     )
+
+
+def _rows_mark(shown: list[int], row: Row, address: str) -> str:
+    total = row.last - row.first + 1
+    if len(shown) == total:
+        return ""
+    if shown[-1] - shown[0] >= len(shown):  # Picked from here and there.
+        return f"[{len(shown)} of {total} rows shown; more: read {address}#rows={row.first}-{row.last}]"
+    if shown[-1] == row.last:
+        return f"[last {len(shown)} of {total} rows shown; the table begins at #rows={row.first}]"
+    which = "first " if shown[0] == row.first else ""
+    return f"[{which}{len(shown)} of {total} rows shown; more: read {address}#rows={shown[-1] + 1}-{row.last}]"

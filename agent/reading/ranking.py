@@ -7,13 +7,16 @@ from typing import Literal, Protocol
 
 from agent.reading.bm25 import Match, Wording
 from agent.reading.findings import short_title
-from agent.reading.words import content_terms, content_words, has_name, language, names, terms
+from agent.reading.words import content_terms, content_words, has_name, language, names, telling_terms, terms
 from agent.records import Record
 
 Strength = Literal["clear", "fair", "weak", "none"]
 
 _RERANKED = 56
 _WORD_RANK_WEIGHT = 0.6
+_IDENTIFIER = re.compile(r"\b[a-z]\w+(?:[._][a-z]\w+)+")
+_DEFINITION_BONUS = 3.0
+"""For the entry that defines an identifier in the query, over the many that mention it."""
 CLEAR_RELEVANCE = 5.0
 _WEAK_RELEVANCE = -2.0
 _FAIR_COVERAGE = 0.4
@@ -74,7 +77,7 @@ def rank(
     if scorer and head and language(sample) == "en" == language(query):
         for match, score in zip(head, scorer.scores(query, [_for_scorer(match) for match in head]), strict=True):
             match.relevance = score
-        head = _fused(head)
+        head = _fused(head, query)
     absent = _absent_names(wording, head[:_JUDGED], subject)
     return Ranking(head + tail, _strength(query, head[:_JUDGED], absent), absent)
 
@@ -119,12 +122,21 @@ def _for_scorer(match: Match) -> str:
     )
 
 
-def _fused(by_words: list[Match]) -> list[Match]:
+def _fused(by_words: list[Match], query: str) -> list[Match]:
     """The cross-encoder's score, less a little for a low place by words. That beats either order alone."""
-    places = sorted(
-        range(len(by_words)), key=lambda at: _WORD_RANK_WEIGHT * math.log1p(at) - (by_words[at].relevance or 0)
-    )
-    return [by_words[at] for at in places]
+    identifiers = set(_IDENTIFIER.findall(query.casefold()))
+
+    def merit(place: int) -> float:
+        block = by_words[place].block
+        defined = block.text.partition(" ")[0] if block.row else "".join(block.path[-1:])
+        is_definition = not identifiers.isdisjoint(
+            re.findall(r"[\w.]*\w", name := defined.casefold()) + re.findall(r"\w+", name)
+        )
+        return (
+            (by_words[place].relevance or 0) - _WORD_RANK_WEIGHT * math.log1p(place) + _DEFINITION_BONUS * is_definition
+        )
+
+    return [by_words[place] for place in sorted(range(len(by_words)), key=merit, reverse=True)]
 
 
 def _absent_names(wording: Wording, best: list[Match], subject: frozenset[str]) -> tuple[str, ...]:
@@ -155,13 +167,20 @@ def _best_relevance(matches: list[Match]) -> float | None:
 
 
 def _strength(query: str, best: list[Match], absent_names: tuple[str, ...]) -> Strength:
-    asked = content_terms(query)
+    asked = telling_terms(query)
     if not best or not asked:
         return "fair" if best else "none"
     coverage = max(len(asked & set(terms(match.in_context))) / len(asked) for match in best)
     relevance = _best_relevance(best)
     if relevance is None:
-        return "fair" if coverage >= _FAIR_COVERAGE else "weak" if coverage else "none"
+        # Other languages have no list of idle words here, and some are matched by overlapping pairs of signs.
+        return (
+            "fair"
+            if coverage >= _FAIR_COVERAGE / (1 if language(query) == "en" else 2)
+            else "weak"
+            if coverage
+            else "none"
+        )
     if absent_names or (relevance < _WEAK_RELEVANCE and coverage < 1):
         return "weak" if coverage or relevance >= _WEAK_RELEVANCE else "none"
     return "clear" if relevance >= CLEAR_RELEVANCE else "fair"

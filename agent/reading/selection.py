@@ -37,7 +37,7 @@ def fitted(
     order: Sequence[Match], chars: int, build: Callable[[list[Match]], Findings], *, in_order: bool = False
 ) -> Findings:
     """The longest start of `order` that fits and, unless it must stay `in_order`, later blocks that still do."""
-    order = order[: chars // 2]
+    order = order[: chars // 2 + 1]
     count = bisect_left(range(1, len(order) + 1), True, key=lambda size: build(list(order[:size])).size > chars)
     if order and not count:
         return _squeezed(build([order[0]]), chars)

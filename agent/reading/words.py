@@ -52,6 +52,11 @@ def content_terms(text: str) -> set[str]:
     return {term for word in content_words(text) for term in _terms_of(word)}
 
 
+def telling_terms(text: str) -> set[str]:
+    """`content_terms` for a text that may not be English."""
+    return content_terms(text) - set(terms(_FUNCTION_WORDS.get(code, "") if (code := language(text)) != "en" else ""))
+
+
 def names(text: str) -> list[str]:
     """Capitalised words inside a sentence, acronyms and identifiers, as written."""
     found = _NAME.findall(text)

@@ -28,7 +28,7 @@ LONG_ARTICLE_CHARS = 15_000
 
 
 def folded(text):
-    return " ".join(regex.findall(r"\p{Han}|[[\w]--\p{Han}]+", text.casefold(), flags=regex.V1))
+    return " ".join(regex.findall(r"\p{Han}|\d+|[[\w]--[\p{Han}\d]]+", text.casefold(), flags=regex.V1))
 
 
 def holds(text, answers):

@@ -89,7 +89,7 @@ def _is_unread(element: HtmlElement) -> bool:
 
 
 def _own_text(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
-    """Tables always stay. So do lists and code that stand within the page's own text."""
+    """Tables and code always stay, and so does what stands within the page's own text, unless it is just a link."""
     main = trafilatura.bare_extraction(tree, fast=True, favor_recall=True, include_comments=False)
     words = _words(main.text or "") if isinstance(main, trafilatura.settings.Document) else []
     known: set[object] = {*words, *pairwise(words)}
@@ -105,22 +105,25 @@ def _own_text(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
         kept = list(map(max, kept, substantial))
     if not any(kept):
         return blocks
-    first, last = kept.index(True), len(kept) - kept[::-1].index(True)
-    return [
-        block
-        for index, block in enumerate(blocks)
-        if kept[index]
-        or block.kind != "prose"
-        or (
-            first < index
-            and block.text.startswith("- ")
-            and (index < last or block.path == blocks[last - 1].path != ())
+    first, last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)
+
+    def belongs(index: int, block: Block) -> bool:
+        is_within = first < index < last or (
+            index > last and block.path == blocks[last].path != () and block.text.startswith("- ")
         )
+        return is_within and (block.text.startswith("- ") or 2 * _link_chars(block) < len(block.text))
+
+    return [
+        block for index, block in enumerate(blocks) if kept[index] or block.kind != "prose" or belongs(index, block)
     ]
 
 
+def _link_chars(block: Block) -> int:
+    return sum(len(link.text) for link in block.links)
+
+
 def _is_substantial(block: Block) -> bool:
-    return block.kind == "prose" and len(block.text) - 3 * sum(len(link.text) for link in block.links) > 150
+    return block.kind == "prose" and len(block.text) - 3 * _link_chars(block) > 150
 
 
 def _words(text: str) -> list[str]:

@@ -43,8 +43,8 @@ class Checker:
         lead = self._lead(piece)
         if piece.kind != "row":
             self._table = []
-        if piece.kind == "code":
-            return [Part(lead + piece.text, "code")]
+        if piece.kind == "code":  # It cannot be checked, and a small model's is seldom right.
+            return [Part(lead + piece.text, "code")] if self._policy.keeps_uncited else []
         if _SOURCE_LIST.match(piece.text) or not without_marks(piece.text).strip():
             self._owed_lead = lead
             return []
@@ -124,7 +124,8 @@ class Checker:
                 continue
             in_row = in_row + support.figures
             self._known += support.figures
-            is_bare = not labels_in(cell) and (not support.figures or set(support.labels) <= set(labels_in(text)))
+            in_other_cells = set(labels_in(line + "".join(cells[column + 1 :])))
+            is_bare = not labels_in(cell) and (not support.figures or set(support.labels) <= in_other_cells)
             # A cell's few words say too little to overrule the model, so only a figure can move its citation.
             labels = [] if is_bare else support.labels if support.figures else self._valid(cell)
             line += f" {self._with_labels(cell.strip(), labels)} |"

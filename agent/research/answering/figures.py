@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
@@ -79,9 +79,13 @@ def claimed(text: str) -> list[Figure]:
     return [figure for figure in _figures(text) if not figure.in_name and (figure.text.lower() != "one" or figure.unit)]
 
 
-def offered(text: str) -> list[Figure]:
+def offered(text: str, *, english: bool) -> list[Figure]:
     """Every figure that a source can be said to give."""
-    figures = list(_figures(text))
+    # English never writes decimals with a comma.
+    figures = [
+        replace(figure, readings=figure.readings[:1]) if english and len(figure.text) > 2 else figure
+        for figure in _figures(text)
+    ]
     implied = (IMPLIED[word] for word in set(regex.findall(r"[a-z]+", text.lower())) if word in IMPLIED)
     # Digits that a space or a comma groups may also be separate numbers.
     grouped = (figure.text for figure in figures if " " in figure.text or not figure.readings)

@@ -9,6 +9,7 @@ from agent.reading.words import content_terms, has_name, language, names, terms
 from agent.records import Passage
 from agent.research.answering import figures
 from agent.research.answering.figures import Figure
+from agent.research.answering.vocabulary import IMPLIED
 from agent.text import clip
 from agent.tools.trust import addresses_in, identity
 
@@ -53,11 +54,15 @@ class Source:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return figures.offered(self.text)
+        return figures.offered(self.text, english=self.language == "en")
 
     @cached_property
     def language(self) -> str:
         return language(self.text)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return names(self.text)
 
     @cached_property
     def _letters(self) -> str:
@@ -177,7 +182,7 @@ class _Fit:
         given = [label for label in statement.cited if label in sources]
         # Words cannot be compared across languages, so there the model's own citation is taken.
         self._foreign = {label for label in given if sources[label].language != written_in}
-        named = [] if self._foreign or written_in == "de" else names(_LABEL.sub("", text))
+        named = [] if self._foreign or written_in == "de" else _names(text, sources)
         self._names = {
             name: {label for label, source in sources.items() if has_name(source.terms, name)} for name in named
         }
@@ -204,6 +209,7 @@ class _Fit:
             label
             for label in labels
             if label in self._foreign_pool
+            or (label in self.cited and self.share(label) >= _GOOD_SHARE)
             or (
                 (label in named or not named)
                 and (label in self.cited or self.share(label) >= min(self._least, _GOOD_SHARE))
@@ -234,6 +240,13 @@ class _Fit:
     def _merit(self, label: int) -> tuple[float, int]:
         """Of two that fit alike, the one that research ranked higher."""
         return self.share(label), -list(self._sources).index(label)
+
+
+def _names(text: str, sources: dict[int, Source]) -> list[str]:
+    """A sentence's first word is a name if a passage treats it as one."""
+    text = _LABEL.sub("", text)
+    first = [word for word in re.findall(r"\w+", text)[:1] if any(word in source.names for source in sources.values())]
+    return [name for name in first + names(text) if name.lower() not in IMPLIED]
 
 
 def list_lengths(text: str) -> set[int]:
