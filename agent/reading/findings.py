@@ -23,6 +23,8 @@ class Focus(Record, frozen=True):
     chars: int
     fill: bool = False
     """Use all of `chars`, however low the passages score."""
+    sparing: bool = False
+    """Show only the best few blocks, for a reader that more would confuse."""
     most_chars: int | None = None
     """What a summary or a named part, which get more than `chars`, must still fit in."""
 
@@ -62,16 +64,18 @@ def defused(text: str) -> str:
 
 
 def render(labelled: Iterable[tuple[int, Passage]], with_addresses: bool) -> str:
-    """Only a real label begins a line: the later lines of a passage are indented."""
     lines = []
     for origin, group in groupby(labelled, key=lambda entry: entry[1].origin):
-        lines.append(_heading(origin, with_addresses))
-        for label, passage in group:
-            place = ", ".join(filter(None, [passage.location, "search snippet" if passage.kind == "snippet" else ""]))
-            body = re.sub(r"(?m)^(\s*)\[(\d+)\]", r"\1(\2)", passage.text).replace("\n", "\n ")
-            lines.append(f"[{label}] ({place}) {body}" if place else f"[{label}] {body}")
-            lines += filter(None, [passage.cut])
-    return defused("\n".join(lines))
+        lines += [defused(_heading(origin, with_addresses)), *(labelled_text(*entry) for entry in group)]
+    return "\n".join(lines)
+
+
+def labelled_text(label: int, passage: Passage, title: str = "") -> str:
+    """Only a real label begins a line: the later lines of a passage are indented."""
+    place = ", ".join(filter(None, [title, passage.location, "search snippet" if passage.kind == "snippet" else ""]))
+    body = re.sub(r"(?m)^(\s*)\[(\d+)\]", r"\1(\2)", passage.text).replace("\n", "\n ")
+    line = f"[{label}] ({place}) {body}" if place else f"[{label}] {body}"
+    return defused(f"{line}\n{passage.cut}" if passage.cut else line)
 
 
 def short_title(origin: Origin) -> str:

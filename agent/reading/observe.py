@@ -27,7 +27,7 @@ def observe_document(document: Document, fragment: str, focus: Focus, scorer: Sc
 
     wording = wording_of(f"{focus.goal} {fragment}".strip(), scorer)
     ranking = rank(wording, matches_in([document], wording), scorer)
-    if findings := _whole(document, focus.goal, focus.chars, ranking):
+    if not focus.sparing and (findings := _whole(document, focus.goal, focus.chars, ranking)):
         return findings
 
     def cut_mark(chosen: list[Match]) -> str:

@@ -13,8 +13,8 @@ from agent.reading.words import content_terms
 from agent.records import Link
 from agent.text import clip
 
-_OPEN_GOAL = re.compile(
-    r"\b(explain|describ|why|how (?!many|much|long|old|large|big|often|tall|high|far)|compar|differen|list|"
+OPEN_GOAL = re.compile(
+    r"\b(explain|describ|why|how (?!many|much|long|old|large|big|often|tall|high|far)|compar|differen|^list|"
     r"steps|ways|pros|advantages|trade-?offs|examples?)",
     re.IGNORECASE,
 )
@@ -61,14 +61,18 @@ def _squeezed(findings: Findings, chars: int) -> Findings:
 
 def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str], *, with_addresses: bool) -> Findings:
     is_weak = ranking.strength in ("weak", "none")
-    is_narrow = ranking.strength == "clear" and not _OPEN_GOAL.search(focus.goal)
+    is_open = bool(OPEN_GOAL.search(focus.goal)) and not focus.fill
     order = ranking.matches if focus.fill else _worth_showing(ranking)
     chars = focus.chars
     if not focus.fill and not any(match.block.row for match in order[:_TABLE_LEAD]):
-        chars = min(chars, _CLEAR_CHARS if is_narrow else _WEAK_CHARS if is_weak else chars)
-    is_open = bool(_OPEN_GOAL.search(focus.goal)) and not focus.fill
-    order = _with_section(order, int(0.8 * chars) if is_open else _SHORT_SECTION_CHARS)
-    order = _with_tables(_with_sequels(order))
+        chars = min(
+            chars, _CLEAR_CHARS if ranking.strength == "clear" and not is_open else _WEAK_CHARS if is_weak else chars
+        )
+    if focus.sparing and not is_open:
+        order = _with_sequels(order[:_ALWAYS_SHOWN])
+    else:
+        order = _with_section(order, int(0.8 * chars) if is_open else _SHORT_SECTION_CHARS)
+        order = _with_tables(_with_sequels(order))
 
     def build(chosen: list[Match]) -> Findings:
         links = links_for(chosen[:2], focus.goal, most=2, only_related=True)

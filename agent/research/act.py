@@ -28,7 +28,17 @@ async def act(run: Run) -> None:
                 for call in calls:
                     # All see the state from before the round, so that what one may read does not hang on a race.
                     steps.create_task(
-                        _step(run, call, Focus(call.goal, chars, most_chars=min(most, chars * BROAD_SCALE)), run.state)
+                        _step(
+                            run,
+                            call,
+                            Focus(
+                                call.goal,
+                                chars,
+                                sparing=not run.policy.judges,
+                                most_chars=min(most, chars * BROAD_SCALE),
+                            ),
+                            run.state,
+                        )
                     )
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None

@@ -14,8 +14,6 @@ class Policy(Record, frozen=True):
     """Whether a sentence that falls short is kept and marked, or withheld."""
     least_relevance: float = -math.inf
     """Below this score from the cross-encoder, a step has found nothing."""
-    most_passages: int | None = None
-    """For each goal, in the answer request."""
     most_words: int | None = None
     most_revisions: int | None = None
 
@@ -27,7 +25,6 @@ SMALL = Policy(
     least_overlap=0.7,
     keeps_uncited=False,
     least_relevance=1.5,
-    most_passages=3,
     most_words=120,
     most_revisions=3,
 )

@@ -153,7 +153,7 @@ class Checker:
         """Marks that hold stay where the model put them, and the others follow at the end."""
         kept = rewrite_marks(text, lambda cited: [label for label in cited if label in labels])
         added = [label for label in labels if label not in labels_in(kept)]
-        return _before_ending(kept, f" {as_marks(added)}") if added else kept
+        return rewrite_marks(_before_ending(kept, f" {as_marks(added)}"), list) if added else kept
 
 
 def _too_weak(text: str, support: Support, evidence: Evidence, states_gap: bool) -> str:
