@@ -38,6 +38,9 @@ class Settings(Record, frozen=True):
     max_tokens: Count | None = None
     max_seconds: Amount | None = None
     max_cost: Amount | None = None
+    review_plan: bool = False
+    theme: str = "dark"
+    keys: dict[str, str] = {}  # noqa: RUF012 - msgspec copies it
     contact: str | None = None
     """An email or web address for the User-Agent, so that sites can reach the user."""
 
@@ -61,6 +64,8 @@ _FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 _EXPECTED = {
     Count | None: "a whole number above 0",
     Amount | None: "a number above 0",
+    bool: "true or false",
+    dict[str, str]: 'a table, such as { sessions = "f3" }',
     tuple[str, ...]: "a list of texts in quotes",
 }
 

@@ -22,6 +22,7 @@ from agent.settings import Settings, cache_folder
 from agent.sources.chosen import remote_sources
 from agent.sources.folder import Folder
 from agent.sources.index import Index
+from agent.sources.source import Source
 from agent.threads import Watcher, in_thread, watched
 from agent.tools.calculate import Calculate
 from agent.tools.read import Read
@@ -39,6 +40,7 @@ class Workbench:
         self._remote = remote_sources(settings.sources, self.library)
         roots = [Path(path) for path in settings.docs]
         self._folder = Folder(Index(roots, cache_folder() / "indexes")) if roots else None
+        self.sources: list[Source] = [*filter(None, [self._folder]), *self._remote]
         self._scorer: Scorer | None = None
         self._scorer_tried = False
         self._model: Model | None = None
@@ -64,7 +66,7 @@ class Workbench:
         scorer = await self.scorer(watcher)
         if self._folder:
             await self._folder.refresh(watcher)
-        searches = [Search(source, scorer) for source in filter(None, [self._folder, *self._remote])]
+        searches = [Search(source, scorer) for source in self.sources]
         tools: list[Tool] = [
             *searches,
             Read(self.library, self._folder, scorer, online=bool(self._remote)),

@@ -15,6 +15,7 @@ _COMMANDS = {
     "ask": "answer on standard output, with progress on standard error",
     "read": "show what the model would see of a page or file",
     "search": "show what the model would see of a search",
+    "doctor": "check the settings, model and sources, and name the fix for each fault",
 }
 
 

@@ -1,5 +1,6 @@
 """From the `model` and `base_url` settings to a model that is ready to call."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
@@ -16,6 +17,8 @@ from agent.models.model import UNKNOWN_WINDOW, Model, Traits
 from agent.models.providers import EMBEDDED_DIALECT, PROVIDERS, Provider, url_of
 from agent.settings import Settings, api_key, check_url
 from agent.threads import Watcher, in_thread, watched
+
+_FEWEST_CAPABLE_PARAMETERS = 2.5e9
 
 
 @asynccontextmanager
@@ -67,7 +70,8 @@ async def _served(
         listed = await client.facts.models()
         name = name or _only_model([str(entry.get("id")) for entry in listed], endpoint)
         client.endpoint = replace(endpoint, model=name)
-        window = await client.facts.window(name, listed)
+        window, size = await asyncio.gather(client.facts.window(name, listed), client.facts.parameters(name, listed))
+        traits.small = bool(size and size < _FEWEST_CAPABLE_PARAMETERS)
     if not provider.own_machine and not client.facts.window_is_a_guess:
         traits.price, listed_window = await in_thread(prices.look_up, name, provider.prices)
         window = window or listed_window

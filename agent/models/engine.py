@@ -18,6 +18,8 @@ def main() -> None:
     options = json.loads(sys.stdin.buffer.readline())
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
+    # By default its threads spin while they wait, which is several times slower once another program wants a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     import xllamacpp
 
     server = xllamacpp.CommonParams()

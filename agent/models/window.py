@@ -1,5 +1,6 @@
-"""Finding out how much a server's model can read at once."""
+"""Finding out how large a server's model is, and how much it can read at once."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,9 +25,18 @@ class ServerFacts:
     async def models(self) -> list[dict[str, Any]]:
         return await self._listing(f"{self._url}/models", "data") or []
 
+    async def parameters(self, model: str, listed: list[dict[str, Any]]) -> float | None:
+        """How large the model is, where its server says."""
+        if isinstance(size := (_entry(model, listed).get("meta") or {}).get("n_params"), int):
+            return size
+        for entry in await self._listing(f"{self._root}/api/tags", "models") or []:
+            size = re.fullmatch(r"(\d+\.?\d*)([MB])", str((entry.get("details") or {}).get("parameter_size")))
+            if size and entry.get("name") in (model, f"{model}:latest"):
+                return float(size[1]) * (1e6 if size[2] == "M" else 1e9)
+        return None
+
     async def window(self, model: str, listed: list[dict[str, Any]]) -> int | None:
-        # llama.cpp serves its one model under any name.
-        entry = next((entry for entry in listed if entry.get("id") == model), listed[0] if len(listed) == 1 else {})
+        entry = _entry(model, listed)
         meta = entry.get("meta") or {}
         for window in (meta.get("n_ctx"), *map(entry.get, ("max_model_len", "context_length", "context_window"))):
             if isinstance(window, int) and window > 0:
@@ -58,6 +68,11 @@ class ServerFacts:
             return [entry for entry in response.raise_for_status().json()[key] if isinstance(entry, dict)]
         except (httpx2.HTTPError, ValueError, LookupError, TypeError):
             return None
+
+
+def _entry(model: str, listed: list[dict[str, Any]]) -> dict[str, Any]:
+    """llama.cpp serves its one model under any name."""
+    return next((entry for entry in listed if entry.get("id") == model), listed[0] if len(listed) == 1 else {})
 
 
 class TruncationWatch:

@@ -20,7 +20,9 @@ async def investigate(run: Run) -> None:
         run.log.emit(AnswerRestarted())
     breakdown = None
     try:
-        await _within_limits(run, _research(run))
+        await _in_time(run, _research(run), budget.research_seconds(run.turn.limits))
+        if _has_nothing_to_go_on(run):  # Planning took all the time, but a search of our own needs little.
+            await _in_time(run, _search_unaided(run), (run.log.seconds + run.turn.limits.seconds) / 2)
     except ModelError as error:
         if not run.turn.observed:
             raise
@@ -33,22 +35,27 @@ async def _research(run: Run) -> None:
         if ready(run.turn) and not run.turn.limit:
             await act(run)
         elif _wants_plan(run):
-            await _within_limits(run, plan(run))
+            try:
+                await plan(run)
+            except budget.LimitError as reached:
+                run.log.emit(LimitReached(reached.limit))
         elif _has_nothing_to_go_on(run):
-            run.log.emit(own_plan(run))
-            await act(run)
+            await _search_unaided(run)
         else:
             return
 
 
-async def _within_limits(run: Run, work: Awaitable[None]) -> None:
+async def _search_unaided(run: Run) -> None:
+    run.log.emit(own_plan(run))
+    await act(run)
+
+
+async def _in_time(run: Run, work: Awaitable[None], until_seconds: float) -> None:
     try:
-        async with asyncio.timeout(budget.research_seconds(run.turn.limits) - run.log.seconds):
+        async with asyncio.timeout(until_seconds - run.log.seconds):
             await work
     except TimeoutError:
         run.log.emit(LimitReached("seconds"))
-    except budget.LimitError as reached:
-        run.log.emit(LimitReached(reached.limit))
 
 
 def _wants_plan(run: Run) -> bool:
@@ -63,7 +70,7 @@ def _has_nothing_to_go_on(run: Run) -> bool:
     """An empty plan is fine for small talk, and for a follow-up that earlier passages answer."""
     turn = run.turn
     chose_no_steps = turn.revision > 0 and (turn.chat or bool(run.state.passages))
-    return not turn.steps and not chose_no_steps and turn.limit != "seconds"
+    return not turn.steps and not chose_no_steps
 
 
 def _is_cut_off(run: Run) -> bool:

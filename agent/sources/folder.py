@@ -24,6 +24,10 @@ class Folder:
         self._reported: dict[str, str] = {}
 
     @property
+    def size(self) -> int:
+        return len(self._index.files)
+
+    @property
     def description(self) -> str:
         files = list(self._index.files.values())
         places = ", ".join("/".join(root.parts[-2:]) for root in self._index.roots)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent.marks import MARK, as_marks, labels_in, rewrite_marks, without_marks
-from agent.reading.words import content_terms, language
+from agent.reading.words import content_terms, language, terms
 from agent.records import Part
 from agent.research.answering import figures
 from agent.research.answering.figures import Figure
@@ -22,6 +22,7 @@ _GAP = re.compile(
     r"( (in|by|from) (the|these|any)\b|\W*$)"
 )
 _SOURCE_LIST = re.compile(rf"(?i)\W*(sources?|references|citations)\W*(?:{MARK}\W*)*$|{MARK}:")
+_QUALIFIERS = re.compile(r"(?i)\b(default|maximum|minimum)\b")
 _ENDING = re.compile(r"[.!?:;。！？]*[*_]*$")
 _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _UNCITED = " *(uncited)*"
@@ -161,7 +162,22 @@ def _too_weak(text: str, support: Support, evidence: Evidence, states_gap: bool)
     adds_an_option = bool(set(re.findall(r"(?<!\w)--?\w[\w-]*", text)) - set(evidence.asked.text.split()))
     if states_gap or (content_terms(text) <= evidence.asked.terms and not adds_an_option):
         return "it does not answer the question"
-    return support.doubt or ("" if support.labels else "no passage says this")
+    if support.doubt or not support.labels:
+        return support.doubt or "no passage says this"
+    if text.endswith(":") or " > " in text:  # A lead-in to nothing, or an echo of a passage's heading.
+        return "it does not answer the question"
+    return _misses_qualifier(content_terms(text) - evidence.asked.terms, evidence)
+
+
+def _misses_qualifier(added: set[str], evidence: Evidence) -> str:
+    """Asked for the default, a small model gives any value that it sees. So the source must call it the default."""
+    sentences = [set(terms(sentence)) for source in evidence.sources.values() for sentence in source.sentences]
+    best = max((len(added & sentence) for sentence in sentences), default=0)
+    for qualifier in _QUALIFIERS.findall(evidence.asked.text.rpartition("\n")[2]):
+        qualified = [sentence for sentence in sentences if set(terms(qualifier)) <= sentence]
+        if qualified and 2 * max(len(added & sentence) for sentence in qualified) < best:
+            return f"the passage does not give this as the {qualifier.lower()}"
+    return ""
 
 
 def _before_ending(text: str, addition: str) -> str:

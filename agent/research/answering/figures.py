@@ -37,6 +37,7 @@ class Figure:
     in_name: bool = False
     """As in `x86` or `SHA256`."""
     before: str = ""
+    after: str = ""
 
     @property
     def value(self) -> float:
@@ -52,6 +53,10 @@ class Figure:
             if abs(value - exact) <= step * (1 if self.rough else 0.5) * (1 + 1e-9 - 2e-9 * self.rough):
                 return True
         return False
+
+    def may_come_from(self, operand: "Figure") -> bool:
+        """A difference in metres does not come from two prices."""
+        return not self.unit or not operand.unit or self.unit[0] in ("share", operand.unit[0])
 
     def says(self, source: "Figure") -> bool:
         """Whether this figure, in an answer, repeats that one, in a source."""
@@ -127,7 +132,7 @@ def _results(values: list[float], is_share: bool) -> Iterator[float]:
 
 def _figures(text: str) -> Iterator[Figure]:
     for match in _NUMBER.finditer(text):
-        before, end = text[max(match.start() - 24, 0) : match.start()], match.end()
+        before, end = text[max(match.start() - 60, 0) : match.start()], match.end()
         scale = 1.0
         while scaled := next(
             ((found, size) for pattern, size in _SCALE_PATTERNS if (found := pattern.match(text, end))), None
@@ -146,7 +151,16 @@ def _figures(text: str) -> Iterator[Figure]:
         in_name = bool(regex.search(r"[\p{Latin}_]$", before)) and not regex.search(
             r"\b[vV]$|\dx$|\b(USD|EUR|GBP)$", before
         )
-        yield Figure(match[0], tuple(readings), scale, unit, is_decade or bool(_HEDGE.search(before)), in_name, before)
+        yield Figure(
+            match[0],
+            tuple(readings),
+            scale,
+            unit,
+            is_decade or bool(_HEDGE.search(before)),
+            in_name,
+            before,
+            text[end : end + 50],
+        )
 
 
 def _readings(digits: str) -> list[tuple[float, int]]:

@@ -1,10 +1,12 @@
 """Finding the passages that a statement comes from. This shows origin, never truth."""
 
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
+from agent.reading.sentences import sentence_ends
 from agent.reading.words import content_terms, has_name, language, names, terms
 from agent.records import Passage
 from agent.research.answering import figures
@@ -22,12 +24,23 @@ _CODE = re.compile(r"`+(?!\d[\d.,]* ?[A-Za-z%]{0,4}`)[^`]+`+")
 """Inline code, unless it is just a value."""
 _LABEL = re.compile(r"^\W*\*\*[^*]{1,60}(?::\*\*|\*\*:)")
 _ARITHMETIC = re.compile(
-    r"[=×÷+−]|\b(than|more|less|fewer|differ\w*|gap|total\w*|sum|combined|together|altogether|times|twice|factor|ratio|"
-    r"average|mean|later|earlier|after|before|apart|older|younger|aged?|ago|old|increas\w*|decreas\w*|rise|rose|grew|growth|"
-    r"f[ae]ll|drop\w*|chang\w*|share|per|leav\w*|remain\w*|lasted|took|span\w*|sav\w*|equ\w*|exceed\w*|by|so|"
-    r"\w+er(?= by| at|[.,])|mehr|weniger|insgesamt|plus|moins|más|menos)\b",
+    r"[=×÷+−]|\b(than|more|less|fewer|differ\w*|gap|total\w*|sum|combined|together|altogether|times|ratio|average|mean|"
+    r"later|earlier|after|before|apart|aged?|ago|old|increas\w*|decreas\w*|rise|rose|grew|growth|f[ae]ll|drop\w*|"
+    r"share|per|leav\w*|remain\w*|lasted|took|span\w*|sav\w*|equ\w*|exceed\w*|by|so|which|of|mehr|weniger|insgesamt|"
+    r"plus|moins|más|menos)\b",
     re.IGNORECASE,
 )
+"""Enough when the operands stand in the same sentence."""
+_RESULT_BEFORE = re.compile(
+    r"(?i)(=|\b(differ|gap|total|sum|combined|together|altogether|average|ratio|aged?|lasted|took|span|sav|leav|remain|"
+    r"insgesamt)\w*|\b(\w+er|\w+creas\w*|grew|rose|fell|drop\w*|exceed\w*|up|down)\b.* by)\b[^\d]{0,40}$"
+)
+_RESULT_AFTER = re.compile(
+    r"(?i)\W*(\w+\W+){0,2}?(more|less|fewer|times|later|earlier|after|before|apart|ago|old|combined|together|"
+    r"in (total|all)|\w+creas\w*|growth|drop|difference|gap|"
+    r"\w+er(?= than|\W*$|,| als)|mehr|weniger|de (plus|moins)|más|menos)\b"
+)
+"""With operands from elsewhere, so many sums are possible that the figure itself must be worded as a result."""
 _COUNTING_WORD = re.compile(
     r"(?i)\b(the|these|those|all|other|first|last|top|following|step|option|point|phase|stage)\W*$"
 )
@@ -59,6 +72,11 @@ class Source:
     @cached_property
     def language(self) -> str:
         return language(self.text)
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        ends = sorted({0, len(self.text), *sentence_ends(self.text)})
+        return [self.text[start:end] for start, end in pairwise(ends)]
 
     @cached_property
     def names(self) -> list[str]:
@@ -155,21 +173,20 @@ class Evidence:
                 return True
             if figure.value in counts.union(*(list_lengths(source.text) for source in sources)):
                 return True
-        if not statement.context and not _ARITHMETIC.search(text):
-            return False
-        groups = [beside, [*beside, *statement.known, *figures.claimed(self.asked.text)]]
-        if re.search(r"(?i)\b(ago|old|aged?|since)\b", text):
-            groups.append([*beside, *statement.known, self._today.figures[0]])
-        if not statement.context:
-            in_sources = [other for source in sources for other in figures.claimed(source.text)]
-            groups.append(
-                [
-                    other
-                    for other in in_sources
-                    if other.unit == figure.unit or not other.unit or not figure.unit or figure.unit[0] == "share"
-                ]
-            )
-        return any(figures.is_derived(figure, group) for group in groups)
+        return any(figures.is_derived(figure, group) for group in self._operands(figure, statement, beside, sources))
+
+    def _operands(
+        self, figure: Figure, statement: Statement, beside: list[Figure], cited: list[Source]
+    ) -> Iterator[list[Figure]]:
+        if statement.context or _ARITHMETIC.search(statement.text):
+            yield beside
+        if statement.context:
+            yield list(statement.known)
+        elif _RESULT_BEFORE.search(figure.before) or _RESULT_AFTER.match(figure.after):
+            this_year = self._today.figures[:1] if re.search(r"(?i)\b(ago|old|aged?|since)\b", statement.text) else []
+            yield [*beside, *statement.known, *figures.claimed(self.asked.text), *this_year]
+            in_sources = (other for source in cited for other in figures.claimed(source.text))
+            yield [*(other for other in in_sources if figure.may_come_from(other)), *this_year]
 
 
 class _Fit:

@@ -1,0 +1,112 @@
+"""The checks behind `citewalk doctor`. They download no model."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator, Awaitable, Mapping
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from agent.config_file import save_settings
+from agent.errors import CitewalkError
+from agent.models import store
+from agent.models.catalogue import LOCAL_MODELS, RERANKER, size_text, suited_to_machine
+from agent.models.connect import connect
+from agent.models.model import ParameterRefusedError, Reply, Request
+from agent.reading.bm25 import Wording
+from agent.records import Message, Record
+from agent.settings import Settings, load_settings, sessions_folder
+from agent.sources.folder import Folder
+from agent.sources.source import Query, Source
+from agent.text import count, one_line
+from agent.threads import Watcher
+from agent.workbench import Workbench
+
+_PATIENCE_SECONDS = 90
+_MOST_ADAPTATIONS = 4
+
+
+class Check(Record, frozen=True):
+    subject: str
+    passed: bool
+    finding: str
+    """For a fault, its cause and its fix."""
+
+
+async def check_up(flags: Mapping[str, object], watcher: Watcher) -> AsyncIterator[Check]:
+    try:
+        settings = load_settings(flags)
+        workbench = Workbench(settings)
+        yield Check("settings", True, str(save_settings()))
+    except CitewalkError as error:
+        yield Check("settings", False, one_line(str(error)))
+        return
+    yield await _checked("sessions", _sessions())
+    yield await _checked("model", _model(settings, watcher))
+    is_here = store.downloaded(RERANKER)
+    yield Check(
+        "ranker", True, "downloaded" if is_here else f"the first question downloads it ({RERANKER.megabytes} MB)"
+    )
+    for source in workbench.sources:
+        yield await _checked(source.tool, _source(source, watcher))
+
+
+async def _checked(subject: str, check: Awaitable[str]) -> Check:
+    try:
+        return Check(subject, True, await check)
+    except CitewalkError as error:
+        return Check(subject, False, one_line(str(error)))
+
+
+async def _sessions() -> str:
+    folder = sessions_folder()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise CitewalkError(
+            f"{folder} cannot be written ({error.strerror}). Set CITEWALK_HOME to another folder."
+        ) from error
+    return str(folder)
+
+
+async def _model(settings: Settings, watcher: Watcher) -> str:
+    if settings.model == "none":
+        return "none: answers are the best passages, quoted"
+    name, pending = suited_to_machine()[0] if settings.model == "local" else settings.model.removeprefix("local:"), ""
+    if settings.model.startswith("local") and not settings.base_url and name in LOCAL_MODELS:
+        download = LOCAL_MODELS[name].download
+        if not store.downloaded(download):
+            pending = f"the first question downloads {download.title} ({size_text(download.megabytes)})"
+            here = [known for known, model in LOCAL_MODELS.items() if store.downloaded(model.download)]
+            if not here or settings.model != "local":
+                return pending
+            name = here[0]
+        settings = replace(settings, model=f"local:{name}")
+    return "; ".join(filter(None, [await _greeted(settings, watcher), pending]))
+
+
+async def _greeted(settings: Settings, watcher: Watcher) -> str:
+    request = Request((Message("user", "Say OK."),), max_tokens=16)
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS), connect(settings, watcher) as model:
+            for _ in range(_MOST_ADAPTATIONS):
+                with suppress(ParameterRefusedError):
+                    await model.complete(request, Reply(), lambda: None)
+                    return f"{model.traits.label} answers; window {model.traits.window:,} tokens"
+    except TimeoutError:
+        pass
+    raise CitewalkError("The model did not answer. Check its server's log, or choose another with --model.")
+
+
+async def _source(source: Source, watcher: Watcher) -> str:
+    if isinstance(source, Folder):
+        await source.refresh(watcher)
+        return f"{count(source.size, 'file')} indexed"
+    try:
+        await source.search(Query("lighthouse"), Wording("lighthouse"))
+    except CitewalkError as error:
+        raise CitewalkError(
+            f"{error} Check the network or proxy, or choose other sources with --source or --docs."
+        ) from error
+    return "answers"
