@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Literal
 
-from agent.records import Call, Limit, Limits, Message, Note, Observation, Part, Passage, Record, Status, Usage
+from agent.records import Call, Limit, Limits, Message, Note, Observation, Part, Passage, Record, Setup, Status, Usage
 
 Purpose = Literal["plan", "replan", "answer"]
+Pace = Literal["go", "pause", "review", "answer_now"]
 
 
 class _Event(Record, frozen=True, kw_only=True, tag=True, tag_field="event"):
@@ -18,6 +19,7 @@ class Asked(_Event, frozen=True):
     time: str
     """Local time, in ISO 8601."""
     limits: Limits
+    setup: Setup | None = None
 
 
 class Started(_Event, frozen=True):
@@ -79,6 +81,26 @@ class LimitReached(_Event, frozen=True):
     limit: Limit
 
 
+class LimitsRaised(_Event, frozen=True):
+    limits: Limits
+
+
+class Steered(_Event, frozen=True):
+    """The user typed something during the run, for the next replan."""
+
+    text: str
+
+
+class Paced(_Event, frozen=True):
+    """The run is to go on, to wait before its next action, or to answer with what it has."""
+
+    pace: Pace
+
+
+class Renamed(_Event, frozen=True):
+    title: str
+
+
 class Wrote(_Event, frozen=True):
     part: Part
 
@@ -104,6 +126,10 @@ Event = (
     | StepObserved
     | Reviewed
     | LimitReached
+    | LimitsRaised
+    | Steered
+    | Paced
+    | Renamed
     | Wrote
     | AnswerRestarted
     | Finished

@@ -1,17 +1,21 @@
 """A session on disk: a header line, then one event a line, only ever appended to."""
 
+import codecs
 import os
 import re
 import secrets
+from contextlib import ExitStack
 from datetime import datetime
 from io import FileIO
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock, Timeout
 
+from agent import events
 from agent.errors import CitewalkError, UsageError
-from agent.events import Asked, Event
+from agent.events import Event
+from agent.marks import labels_in
+from agent.text import clean
 
 FORMAT = 1
 
@@ -21,7 +25,9 @@ class _Header(msgspec.Struct):
     session: str = ""
 
 
-_decode_event = msgspec.json.Decoder(Event).decode
+_ENCODER = msgspec.json.Encoder()
+_DECODER = msgspec.json.Decoder(Event)
+_MAY_HOLD_CONTROL_CODES = re.compile(rb"\\[ubfr]|\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
 
 
 class Journal:
@@ -29,7 +35,8 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lock = FileLock(path.with_suffix(".lock"), blocking=False, mode=0o600, thread_local=False)
+        self._lock = ExitStack()
+        self._is_claimed = False
         self._file: FileIO | None = None
 
     @classmethod
@@ -44,11 +51,15 @@ class Journal:
         journal._claim()
         return journal
 
-    def append(self, event: Event) -> None:
-        """Return only once the event is on disk."""
+    def append(self, *added: Event) -> None:
+        """Return only once they are on disk."""
         try:
             self._file = self._file or self._open()
-            _write_line(self._file, event)
+            header = [] if self._file.seek(0, os.SEEK_END) else [_Header(FORMAT, self.path.stem)]
+            lines = _ENCODER.encode_lines([*header, *added])
+            while lines:
+                lines = lines[self._file.write(lines) :]
+            os.fsync(self._file.fileno())
         except OSError as error:
             self._close_file()  # Opening it again removes the torn line.
             raise CitewalkError(
@@ -58,7 +69,8 @@ class Journal:
 
     def close(self) -> None:
         self._close_file()
-        self._lock.release(force=True)
+        self._lock.close()
+        self._is_claimed = False
 
     def _close_file(self) -> None:
         if self._file:
@@ -66,8 +78,13 @@ class Journal:
             self._file = None
 
     def _claim(self) -> None:
+        from filelock import FileLock, Timeout  # Not needed for the first frame.
+
         try:
-            self._lock.acquire()
+            if not self._is_claimed:
+                lock = FileLock(self.path.with_suffix(".lock"), blocking=False, mode=0o600, thread_local=False)
+                self._lock.enter_context(lock)
+                self._is_claimed = True
         except Timeout:
             raise CitewalkError(f"Session {self.path.stem} is open in another citewalk. Close that first.") from None
 
@@ -75,32 +92,69 @@ class Journal:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._claim()
         file = FileIO(self.path, "a", opener=lambda path, flags: os.open(path, flags, 0o600))
-        whole_lines = self.path.read_bytes().rfind(b"\n") + 1
-        file.truncate(whole_lines)
-        if not whole_lines:
-            _write_line(file, _Header(FORMAT, self.path.stem))
+        file.truncate(self.path.read_bytes().rfind(b"\n") + 1)
         return file
-
-
-def _write_line(file: FileIO, record: msgspec.Struct) -> None:
-    line = msgspec.json.encode(record) + b"\n"
-    while line:
-        line = line[file.write(line) :]
-    os.fsync(file.fileno())
 
 
 def read_events(path: Path) -> list[Event]:
     """A last line with no line end was torn by a crash, and its action never began, so it is left out."""
-    *lines, _torn = path.read_bytes().split(b"\n")
+    try:
+        content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise CitewalkError(f"{path} could not be read: {error.strerror}.") from error
+    *lines, _torn = content.split(b"\n")
     log: list[Event] = []
+    references = _References()
     for number, line in enumerate(lines, 1):
         try:
-            if number > 1:
-                log.append(_decode_event(line))
-            elif (found := msgspec.json.decode(line, type=_Header).format) > FORMAT:
+            if number == 1 and (found := msgspec.json.decode(line, type=_Header).format) > FORMAT:
                 raise CitewalkError(f"{path} is in format {found}, from a newer citewalk. Upgrade to open it.")
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            if number > 1 and line.strip():
+                log.append(references.checked(decode_event(line)))
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
             raise CitewalkError(f"{path} is damaged at line {number} ({error}). It was left untouched.") from error
-    if log and not isinstance(log[0], Asked):
-        raise CitewalkError(f"{path} is damaged: it does not begin with a question. It was left untouched.")
     return log
+
+
+def decode_event(line: bytes) -> Event:
+    """A journal may come from someone else, so it is a door by which text enters."""
+    if _MAY_HOLD_CONTROL_CODES.search(line):
+        return msgspec.convert(_cleaned(msgspec.json.decode(line)), Event, str_keys=True)  # type: ignore[no-any-return]
+    return _DECODER.decode(line)
+
+
+def _cleaned(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _cleaned(inner) for key, inner in value.items()}
+    return list(map(_cleaned, value)) if isinstance(value, list) else clean(value) if isinstance(value, str) else value
+
+
+class _References:
+    """A line can be well-formed and still name a step or a passage that the journal never had."""
+
+    def __init__(self) -> None:
+        self._steps: int | None = None
+        self._labels: set[int] = set()
+
+    def checked(self, event: Event) -> Event:
+        steps: list[int] = []
+        labels: list[int] = []
+        match event:
+            case events.Asked():
+                self._steps = 0
+            case events.Planned(calls) if self._steps is not None:
+                for call in calls:
+                    self._steps += call.number == self._steps + 1
+                    steps += [call.number, *call.retries]
+            case events.StepStarted(step):
+                steps = [step]
+            case events.StepObserved(step, observation, passages):
+                self._labels.update(passages)
+                steps, labels = [step], list(observation.labels)
+            case events.Reviewed(notes):
+                steps, labels = [note.step for note in notes], [label for note in notes for label in note.picks]
+            case events.Wrote(part) if part.kind == "prose" and not part.withheld:
+                labels = labels_in(part.text)
+        if self._steps is None or not self._labels.issuperset(labels) or not all(0 < n <= self._steps for n in steps):
+            raise ValueError("it refers to a question, step or passage that is not there")
+        return event

@@ -1,7 +1,8 @@
 """The one way that anything happens in a session: journal, then state, then listeners."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
@@ -41,6 +42,24 @@ class Log:
             self._clock_zero = None
         self.state = fold(self.state, event)
         self._tell(event)
+
+    @contextmanager
+    def heard_by(self, listener: Listener) -> Iterator[None]:
+        self.listeners.append(listener)
+        try:
+            yield
+        finally:
+            self.listeners.remove(listener)
+
+    async def wait_while_held(self) -> None:
+        """The user's time to think is not charged to the question."""
+        if self.turn.is_held:
+            seconds, self._clock_zero, changed = self.seconds, None, asyncio.Event()
+            with self.heard_by(lambda _: changed.set()):
+                while self.turn.is_held:
+                    await changed.wait()
+                    changed.clear()
+            self._clock_zero = asyncio.get_running_loop().time() - seconds
 
     def notice(self, text: str) -> None:
         self.emit(Noticed(one_line(text)))

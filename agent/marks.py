@@ -15,13 +15,13 @@ def labels_in(text: str) -> list[int]:
     return list(dict.fromkeys(label for run in runs for label in _labels(run)))
 
 
-def rewrite_marks(text: str, relabel: Callable[[list[int]], list[int]]) -> str:
+def rewrite_marks(text: str, relabel: Callable[[list[int]], list[int]], form: str = "[{}]") -> str:
     """Replace each run of marks by ` [a][b]`, or by nothing when no label is left."""
 
     def rewritten(match: re.Match[str]) -> str:
         if not match["marks"]:
             return match[0]
-        marks = as_marks(relabel(_labels(match["marks"])))
+        marks = as_marks(relabel(_labels(match["marks"])), form)
         return f" {marks}" if marks and match.start() else marks
 
     return _CODE_OR_MARKS.sub(rewritten, text)
@@ -31,8 +31,8 @@ def without_marks(text: str) -> str:
     return rewrite_marks(text, lambda _: [])
 
 
-def as_marks(labels: list[int]) -> str:
-    return "".join(f"[{label}]" for label in dict.fromkeys(labels))
+def as_marks(labels: list[int], form: str = "[{}]") -> str:
+    return "".join(map(form.format, dict.fromkeys(labels)))
 
 
 def _labels(run: str) -> list[int]:

@@ -45,6 +45,8 @@ class Passage(Record, frozen=True):
     position: int = 0
     """Its place in the source, for showing passages in their own order."""
     kind: Literal["text", "snippet", "calculation"] = "text"
+    around: tuple[str, str] = ("", "")
+    """The words just before and after it. They are for the user, not the model."""
     cut: str = ""
     """For part of a table, a mark that says how many rows are shown."""
 
@@ -59,6 +61,8 @@ class Observation(Record, frozen=True):
     """Its passages, best first."""
     addresses: tuple[str, ...] = ()
     """The addresses that it showed, which `read` may therefore open."""
+    source_chars: int = 0
+    """The size of the pages that its passages were cut from."""
 
 
 class Call(Record, frozen=True):
@@ -71,6 +75,8 @@ class Call(Record, frozen=True):
     """None while the step waits on others."""
     retries: tuple[int, ...] = ()
     """The failed steps whose goal it takes over."""
+    by_user: bool = False
+    """Whether the user wrote or reworded it, so that no replan may drop it."""
 
 
 class Note(Record, frozen=True):
@@ -93,6 +99,16 @@ class Limits(Record, frozen=True):
     answer_words: int
     observation_chars: int
     cost: float | None = None
+
+
+class Setup(Record, frozen=True):
+    """The settings that a session keeps, so that a follow-up never sends its text anywhere new."""
+
+    model: str = "local"
+    base_url: str | None = None
+    source: tuple[str, ...] = ()
+    docs: tuple[str, ...] = ()
+    allow_host: tuple[str, ...] = ()
 
 
 class Usage(Record, frozen=True):

@@ -9,8 +9,10 @@ from msgspec.structs import replace
 from agent.marks import labels_in, rewrite_marks
 from agent.records import Part, Passage, Record
 from agent.state import State, Turn
+from agent.text import one_line
 
 _FRAGMENT_WORDS = 6
+_ACTIVE = re.compile(r"(?P<kept>\\.|(?<!`)(`+)(?!`).+?(?<!`)\2(?!`))|<(?=\S)|!\[(?!\^)|\]\((?!https?://)|\]:")
 
 
 class Answer(Record, frozen=True):
@@ -25,6 +27,29 @@ class Answer(Record, frozen=True):
 
 def joined(parts: tuple[Part, ...]) -> str:
     return "".join(part.text for part in parts if not part.withheld).strip()
+
+
+def harmless(parts: tuple[Part, ...]) -> str:
+    """For a file that other programs will render: no tag, no picture, and no link but to the web."""
+
+    def defused(match: re.Match[str]) -> str:
+        return match[0] if match["kept"] else f"{match[0][:-1]}\\{match[0][-1]}"
+
+    return joined(
+        tuple(part if part.kind == "code" else replace(part, text=_ACTIVE.sub(defused, part.text)) for part in parts)
+    )
+
+
+def source_name(passage: Passage) -> str:
+    origin = passage.origin
+    if passage.kind == "calculation":
+        return f"Calculation: {passage.text}"
+    details = [origin.title, passage.location, origin.date, "search snippet" if passage.kind == "snippet" else ""]
+    return ", ".join(filter(None, details))
+
+
+def source_line(passage: Passage) -> str:
+    return one_line(source_name(passage) + ("" if passage.kind == "calculation" else f": {passage.origin.source}"))
 
 
 def cited_labels(turn: Turn) -> list[int]:
@@ -46,13 +71,13 @@ def answer_of(turn: Turn, passages: dict[int, Passage]) -> Answer:
 def link_to(passage: Passage) -> str | None:
     """An address that opens at the passage: by page in a PDF, and elsewhere by a text fragment."""
     source = passage.origin.source
-    if passage.kind == "calculation":
+    if not (on_web := source.startswith(("http://", "https://"))) and not Path(source).is_absolute():
         return None
-    address = source if source.startswith(("http://", "https://")) else Path(source).as_uri()
+    address = source if on_web else Path(source).as_uri()
     if passage.page:
         return f"{address}#page={passage.page}"
     # A browser matches within one element, and the last line of a table is a row, not its header.
-    lines = passage.text.splitlines()
+    lines = passage.text.split("\n")
     opening = max(re.split(r" \| ", lines[-1]), key=len) if " | " in lines[0] else lines[0]
     words = " ".join(opening.removeprefix("- ").rstrip("…").split()[:_FRAGMENT_WORDS])[:80]
     return f"{address}#:~:text={quote(words, safe='').replace('-', '%2D')}"

@@ -2,14 +2,18 @@
 
 import asyncio
 import importlib
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from agent import events
 from agent.errors import CitewalkError, UsageError
-from agent.events import Asked, Finished, Listener
 from agent.journal import Journal, read_events
 from agent.log import Log
-from agent.settings import Settings, sessions_folder
+from agent.records import Call, Limits
+from agent.settings import Settings, load_settings, sessions_folder
 from agent.state import State, fold_all
 from agent.text import clean, one_line
 from agent.threads import in_thread
@@ -21,18 +25,35 @@ LONGEST_QUESTION = 20_000
 
 
 class Session:
-    def __init__(self, settings: Settings, session_id: str | None = None, workbench: "Workbench | None" = None) -> None:
-        """Sessions with the same settings may share a `workbench`, and so one loaded model."""
+    def __init__(self, settings: Settings, workbench: "Workbench | None" = None) -> None:
+        """A new, empty session. Those with the same settings may share a `workbench`, and so one loaded model."""
         self.settings = settings
-        folder = sessions_folder()
-        self.journal = Journal.existing(folder, session_id) if session_id else Journal.new(folder)
-        try:
-            state = fold_all(read_events(self.journal.path)) if session_id else State()
-        except CitewalkError:
-            self.journal.close()
-            raise
-        self._log = Log(state, self.journal.append)
+        self.journal = Journal.new(sessions_folder())
+        self._log = Log(State(), lambda event: self.journal.append(event))
         self._workbench = workbench
+
+    @classmethod
+    def open(cls, session_id: str, flags: Mapping[str, object]) -> "Session":
+        """It keeps its model and sources, unless a flag or a variable says otherwise."""
+        journal = Journal.existing(sessions_folder(), session_id)
+        try:
+            state = fold_all(read_events(journal.path))
+            session = cls(load_settings(flags, state.setup))
+        except CitewalkError:
+            journal.close()
+            raise
+        session.journal, session._log.state = journal, state
+        return session
+
+    @classmethod
+    def fork(cls, settings: Settings, past: Sequence[events.Event]) -> "Session":
+        """A new session that begins with these events. Their setup is replaced, since they may be a stranger's."""
+        own = (event for event in past if not isinstance(event, events.Renamed))
+        copied = [replace(event, setup=settings.setup) if isinstance(event, events.Asked) else event for event in own]
+        session = cls(settings)
+        session.journal.append(*copied)
+        session._log.state = fold_all(copied)
+        return session
 
     @property
     def id(self) -> str:
@@ -50,7 +71,7 @@ class Session:
     def is_unfinished(self) -> bool:
         return bool(self.state.turns) and self.state.turn.status in (None, "stopped", "failed")
 
-    def listen(self, listener: Listener) -> None:
+    def listen(self, listener: events.Listener) -> None:
         self._log.listeners.append(listener)
 
     async def warm_up(self) -> "Workbench":
@@ -61,33 +82,70 @@ class Session:
         assert self._workbench
         return self._workbench
 
+    async def reconfigure(self, settings: Settings) -> None:
+        """For the next run. Wrong settings are refused, and the old ones stay."""
+        module = await in_thread(importlib.import_module, "agent.workbench")
+        old, self._workbench, self.settings = self._workbench, module.Workbench(settings), settings
+        if old:
+            await old.close()
+
     async def ask(self, question: str) -> None:
         """Research a question to its end. Cancel the task to stop it. A failure is recorded, then raised."""
-        if not (question := clean(question).strip()):
-            raise UsageError("The question is empty.")
-        if len(question) > LONGEST_QUESTION:
-            raise UsageError(
-                f"The question is over {LONGEST_QUESTION:,} characters. Put long text in a file, and use --docs."
-            )
         now = datetime.now().astimezone().isoformat(timespec="seconds")
-        self._log.emit(Asked(question, now, self.settings.limits))
+        self._log.emit(events.Asked(_typed(question), now, self.settings.limits, self.settings.setup))
         await self.resume()
 
     async def resume(self) -> None:
         """Carry on with the last question. Its finished steps are not run again."""
         try:
-            await (await self.warm_up()).research(self._log)
+            await (await self.warm_up()).research(self._log, self.id)
         except asyncio.CancelledError:
-            self._record(Finished("stopped"))
+            self._record(events.Finished("stopped"))
             raise
         except CitewalkError as error:
-            self._record(Finished("failed", one_line(str(error))))
+            self._record(events.Finished("failed", one_line(str(error))))
             raise
         except Exception as error:
             cause = one_line(f"{type(error).__name__}: {error}")[:200]
             message = f"citewalk hit a fault of its own ({cause}). Please report it."
-            self._record(Finished("failed", message))
+            self._record(events.Finished("failed", message))
             raise CitewalkError(message) from error
+
+    def steer(self, text: str) -> None:
+        self._log.emit(events.Steered(_typed(text)))
+
+    def set_pace(self, pace: events.Pace) -> None:
+        if pace != self.state.turn.pace:
+            self._log.emit(events.Paced(pace))
+
+    def edit_plan(self, calls: Sequence[Call], shown: Collection[int]) -> None:
+        """Replace the steps that the user was `shown` and that have not begun. A call numbered 0 is new."""
+        turn = self.state.turn
+        editable = {step.call.number for step in turn.steps if step.is_editable}
+        new = [call for call in calls if not call.number]
+        kept = [
+            step.call
+            for step in turn.steps
+            if step.status == "running" or (step.open and step.call.number not in shown)
+        ]
+        kept += [call for call in calls if call.number in editable]
+        numbered = [replace(call, number=number) for number, call in enumerate(new, len(turn.steps) + 1)]
+        self._log.emit(events.Planned((*kept, *numbered), by="user"))
+
+    def raise_limits(self, limits: Limits | None = None) -> None:
+        """By default, by as much again as the settings give one question."""
+        now, more = self.state.turn.limits, self.settings.limits
+        doubled = replace(
+            now,
+            steps=now.steps + more.steps,
+            tokens=now.tokens + more.tokens,
+            seconds=now.seconds + more.seconds,
+            cost=now.cost and now.cost + (more.cost or now.cost),
+        )
+        self._log.emit(events.LimitsRaised(limits or doubled))
+
+    def rename(self, title: str) -> None:
+        self._log.emit(events.Renamed(one_line(title)[:200]))
 
     async def close(self) -> None:
         try:
@@ -96,8 +154,18 @@ class Session:
         finally:
             self.journal.close()
 
-    def _record(self, ending: Finished) -> None:
+    def _record(self, ending: events.Finished) -> None:
         try:
             self._log.emit(ending)
         except CitewalkError:  # The disk is full, and the user must still be told.
             self._log.apply(ending)
+
+
+def _typed(text: str) -> str:
+    if not (text := clean(text).strip()):
+        raise UsageError("The question is empty.")
+    if len(text) > LONGEST_QUESTION:
+        raise UsageError(
+            f"The question is over {LONGEST_QUESTION:,} characters. Put long text in a file, and use --docs."
+        )
+    return text

@@ -1,6 +1,7 @@
 """What the user chose. A flag beats the environment, which beats `config.toml`."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +13,7 @@ import platformdirs
 from msgspec.structs import replace
 
 from agent.errors import UsageError
-from agent.records import Limits, Record
+from agent.records import Limits, Record, Setup
 
 Depth = Literal["quick", "standard", "deep"]
 Count = Annotated[int, msgspec.Meta(gt=0)]
@@ -49,6 +50,12 @@ class Settings(Record, frozen=True):
         return self.source if self.source or self.docs else DEFAULT_SOURCES
 
     @property
+    def setup(self) -> Setup:
+        """Without any password that an address holds."""
+        base_url, *source = (re.sub(r"(?<=://)[^/]*@", "", text) for text in (self.base_url or "", *self.source))
+        return Setup(self.model, base_url or None, tuple(source), self.docs, self.allow_host)
+
+    @property
     def limits(self) -> Limits:
         limits = DEPTHS[self.depth]
         return replace(
@@ -82,21 +89,47 @@ def cache_folder() -> Path:
     return _folder(platformdirs.user_cache_path("citewalk")) / "cache"
 
 
+def page_cache_file() -> Path:
+    return cache_folder() / "pages.sqlite"
+
+
 def _folder(usual: Path) -> Path:
     return Path(os.environ.get("CITEWALK_HOME") or usual).expanduser().absolute()
 
 
-def load_settings(flags: Mapping[str, object]) -> Settings:
+def load_settings(flags: Mapping[str, object], remembered: Setup | None = None) -> Settings:
+    """`remembered` is what an earlier session used. It beats the file, and nothing else."""
     chosen: dict[str, Any] = {}
-    for layer in (_from_file(config_file()), _from_environment(), _from_flags(flags)):
+    earlier = msgspec.structs.asdict(remembered) if remembered else {}
+    for layer in (_from_file(config_file()), earlier, _from_environment(), _from_flags(flags)):
         # Sources are chosen as a whole, so that `--docs` alone never inherits the web.
         if layer.keys() & {"source", "docs"}:
             chosen |= {"source": (), "docs": ()}
+        if re.fullmatch(r"none|local(:.*)?", str(layer.get("model"))) or (
+            remembered and ":" in str(layer.get("model"))
+        ):
+            chosen.pop("base_url", None)
         chosen |= layer
     settings = Settings(**chosen)
     if settings.base_url:
         check_url(settings.base_url, "--base-url")
-    return replace(settings, docs=tuple(map(_existing_path, settings.docs)))
+    # A session can still be read when its files are gone. Only new research needs them.
+    is_remembered = remembered and settings.docs == remembered.docs
+    return settings if is_remembered else replace(settings, docs=tuple(map(_existing_path, settings.docs)))
+
+
+def changed(settings: Settings, changes: Mapping[str, object]) -> Settings:
+    """For changes made inside the app."""
+    checked = {name: _checked(name, value, name) for name, value in changes.items()}
+    if changes.get("model") != settings.model and re.fullmatch(r"none|local(:.*)?", str(changes.get("model"))):
+        checked["base_url"] = None
+    settings = replace(settings, **checked)
+    return replace(settings, docs=tuple(map(_existing_path, settings.docs))) if "docs" in changes else settings
+
+
+def has_chosen_a_model(flags: Mapping[str, object]) -> bool:
+    layers = (_from_file(config_file()), _from_environment(), _from_flags(flags))
+    return any(layer.keys() & {"model", "base_url"} for layer in layers)
 
 
 def api_key(variable: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import Literal, assert_never
 from msgspec.structs import replace
 
 from agent import events
-from agent.records import Call, Limit, Limits, Note, Observation, Part, Passage, Record, Status, Usage
+from agent.records import Call, Limit, Limits, Note, Observation, Part, Passage, Record, Setup, Status, Usage
 
 StepStatus = Literal["waiting", "ready", "running", "done", "failed", "dropped", "skipped"]
 
@@ -17,7 +17,8 @@ class Step(Record, frozen=True):
     revision: int
     """The revision of the plan that added it."""
     progress: Literal["planned", "started", "dropped", "skipped"] = "planned"
-    """A replan drops a step; the end of research skips it."""
+    """A replan or the user drops a step; the end of research skips it."""
+    dropped_by_user: bool = False
     observation: Observation | None = None
     note: Note | None = None
 
@@ -41,6 +42,10 @@ class Step(Record, frozen=True):
         return self.status == "failed" and bool(self.observation and self.observation.verdict == "found")
 
     @property
+    def is_editable(self) -> bool:
+        return self.status in ("waiting", "ready", "skipped")
+
+    @property
     def open(self) -> bool:
         return self.status in ("waiting", "ready", "running")
 
@@ -60,6 +65,11 @@ class Turn(Record, frozen=True):
     rejections: int = 0
     """Rejected replies in a row."""
     chat: bool = False
+    instructions: tuple[str, ...] = ()
+    """What the user typed during the run."""
+    unheard: bool = False
+    """Whether the planner has yet to see the last of them."""
+    pace: events.Pace = "go"
     calling: events.Purpose | None = None
     """What the model is working on now."""
     calls: tuple[Usage, ...] = ()
@@ -78,6 +88,15 @@ class Turn(Record, frozen=True):
     @property
     def observed(self) -> list[Step]:
         return [step for step in self.steps if step.observation]
+
+    @property
+    def is_held(self) -> bool:
+        return self.pace in ("pause", "review")
+
+    @property
+    def typed(self) -> str:
+        """All that the user wrote for this question."""
+        return "\n".join([self.question, *self.instructions])
 
     def step(self, number: int) -> Step:
         return self.steps[number - 1]
@@ -98,6 +117,12 @@ class State(Record, frozen=True):
     turns: tuple[Turn, ...] = ()
     passages: dict[int, Passage] = {}  # noqa: RUF012 - msgspec copies it
     """Every passage of the session, by label."""
+    name: str = ""
+    setup: Setup | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or (self.turns[0].question if self.turns else "")
 
     @property
     def turn(self) -> Turn:
@@ -110,7 +135,9 @@ def fold_all(log: Iterable[events.Event]) -> State:
 
 def fold(state: State, event: events.Event) -> State:
     if isinstance(event, events.Asked):
-        return replace(state, turns=(*state.turns, Turn(event.question, event.time, event.limits)))
+        return replace(state, turns=(*state.turns, Turn(event.question, event.time, event.limits)), setup=event.setup)
+    if isinstance(event, events.Renamed):
+        return replace(state, name=event.title)
     if isinstance(event, events.StepObserved):
         state = replace(state, passages=state.passages | event.passages)
     turn = replace(state.turn, seconds=event.at, history=(*state.turn.history, event))
@@ -121,9 +148,10 @@ def _advance(turn: Turn, event: events.Event) -> Turn:  # noqa: C901 - one flat 
     match event:
         case events.Started(model):
             steps = _changed(turn.steps, lambda step: step.progress == "skipped", progress="planned")
-            return replace(turn, model=model, steps=steps, status=None, error=None)
+            pace = turn.pace if turn.model is None else "go"
+            return replace(turn, model=model, steps=steps, status=None, error=None, calling=None, pace=pace)
         case events.ModelCalled(purpose):
-            return replace(turn, calling=purpose)
+            return replace(turn, calling=purpose, unheard=turn.unheard and purpose == "answer")
         case events.ModelReplied(_, usage):
             return replace(turn, calling=None, calls=(*turn.calls, usage))
         case events.Planned():
@@ -138,6 +166,12 @@ def _advance(turn: Turn, event: events.Event) -> Turn:  # noqa: C901 - one flat 
             return reduce(lambda noted, note: _with_step(noted, note.step, note=note), notes, turn)
         case events.LimitReached(limit):
             return replace(turn, limit=turn.limit or limit)
+        case events.LimitsRaised(limits):
+            return replace(turn, limits=limits, limit=None, rejections=0, status=turn.status and "stopped")
+        case events.Steered(text):
+            return replace(turn, instructions=(*turn.instructions, text), unheard=True, plan_due=True, rejections=0)
+        case events.Paced(pace):
+            return replace(turn, pace=pace)
         case events.Wrote(part):
             return replace(turn, answer=(*turn.answer, part))
         case events.AnswerRestarted():
@@ -145,7 +179,7 @@ def _advance(turn: Turn, event: events.Event) -> Turn:  # noqa: C901 - one flat 
         case events.Finished(status, error):
             steps = _changed(turn.steps, lambda step: step.open, progress="skipped")
             return replace(turn, steps=steps, status=status, error=error, calling=None)
-        case events.Asked() | events.Noticed():
+        case events.Asked() | events.Noticed() | events.Renamed():
             return turn
         case _:
             assert_never(event)
@@ -154,18 +188,19 @@ def _advance(turn: Turn, event: events.Event) -> Turn:  # noqa: C901 - one flat 
 def _revised(turn: Turn, plan: events.Planned) -> Turn:
     """Finished steps stay, and the remaining ones are replaced."""
     calls = {call.number: call for call in plan.calls}
-    known = _changed(turn.steps, lambda step: step.open and step.call.number not in calls, progress="dropped")
+    by_user = plan.by == "user"
+
+    def is_dropped(step: Step) -> bool:
+        return (step.open or step.status == "skipped") and step.call.number not in calls
+
+    known = _changed(turn.steps, is_dropped, progress="dropped", dropped_by_user=by_user)
     steps = [replace(step, call=calls.pop(step.call.number, step.call)) for step in known]
     revision = turn.revision + bool(calls or not turn.revision)
-    return replace(
-        turn,
-        steps=(*steps, *(Step(call, revision) for call in calls.values())),
-        revision=revision,
-        plan_due=False,
-        corrections=plan.corrections,
-        rejections=turn.rejections if plan.by == "program" else 0,
-        chat=plan.chat,
-    )
+    turn = replace(turn, steps=(*steps, *(Step(call, revision) for call in calls.values())), revision=revision)
+    if by_user:
+        return replace(turn, chat=False)
+    rejections = turn.rejections if plan.by == "program" else 0
+    return replace(turn, plan_due=turn.unheard, corrections=plan.corrections, rejections=rejections, chat=plan.chat)
 
 
 def _with_step(turn: Turn, number: int, **changes: object) -> Turn:

@@ -5,8 +5,6 @@ import threading
 from collections.abc import Callable
 from typing import Protocol, TypeVar, TypeVarTuple
 
-from anyio import to_thread
-
 from agent.events import Progress
 
 Result = TypeVar("Result")
@@ -44,6 +42,8 @@ class _WatcherAcrossThreads:
 
 
 async def in_thread(work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    from anyio import to_thread  # Not needed for the first frame.
+
     return await to_thread.run_sync(work, *arguments, abandon_on_cancel=True)
 
 

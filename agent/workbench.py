@@ -13,12 +13,12 @@ from agent.models.catalogue import RERANKER
 from agent.models.model import Model
 from agent.reading.library import Library
 from agent.reading.ranking import Scorer
-from agent.reading.web.cache import PageCache
+from agent.reading.web.cache import SESSION, PageCache
 from agent.reading.web.fetch import Fetcher
 from agent.reading.web.guard import Guard
 from agent.research.loop import investigate
 from agent.research.run import Run
-from agent.settings import Settings, cache_folder
+from agent.settings import Settings, cache_folder, page_cache_file
 from agent.sources.chosen import remote_sources
 from agent.sources.folder import Folder
 from agent.sources.index import Index
@@ -35,7 +35,7 @@ class Workbench:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        pages = PageCache(cache_folder() / "pages.sqlite")
+        pages = PageCache(page_cache_file())
         self.library = Library(Fetcher(Guard(settings.allow_host), pages, settings.contact))
         self._remote = remote_sources(settings.sources, self.library)
         roots = [Path(path) for path in settings.docs]
@@ -46,7 +46,8 @@ class Workbench:
         self._model: Model | None = None
         self._model_process = AsyncExitStack()
 
-    async def research(self, log: Log) -> None:
+    async def research(self, log: Log, session: str) -> None:
+        SESSION.set(session)
         try:
             async with asyncio.TaskGroup() as preparations:
                 preparations.create_task(self._connect(log))
@@ -55,7 +56,7 @@ class Workbench:
             raise failures.exceptions[0] from None
         log.emit(Started(self._model.traits.label if self._model else "none (quotes only)"))
         try:
-            await investigate(Run(log, self._model, tools.result()))
+            await investigate(Run(log, self._model, tools.result(), self.settings.review_plan))
         except CitewalkError:
             await self.close()  # The model's process may have died, so the next question starts it anew.
             raise

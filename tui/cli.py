@@ -13,6 +13,10 @@ from agent.errors import CitewalkError, UsageError
 
 _COMMANDS = {
     "ask": "answer on standard output, with progress on standard error",
+    "resume": "open a session in the app, by default the latest",
+    "replay": "step through a session, or a journal file",
+    "sessions": "list the sessions, newest first",
+    "export": "write a session's report as Markdown, HTML or JSON",
     "read": "show what the model would see of a page or file",
     "search": "show what the model would see of a search",
     "doctor": "check the settings, model and sources, and name the fix for each fault",
@@ -45,6 +49,8 @@ def run(argv: Sequence[str]) -> int:
         command = "ask"
     try:
         arguments = _parser(command).parse_intermixed_args(rest)
+        if command in ("resume", "replay") and not sys.stdout.isatty():
+            raise UsageError(f"{command} needs a terminal. Elsewhere, use: citewalk export, or citewalk ask --session")
         return int(importlib.import_module(f"tui.commands.{command or 'app'}").run(arguments))
     except KeyboardInterrupt:
         return 130
@@ -72,6 +78,19 @@ def _parser(command: str) -> argparse.ArgumentParser:
             add("question", nargs="*", metavar="QUESTION", help="- reads it from standard input")
             add("--json", action="store_true", help="print one JSON object")
             add("--session", metavar="ID", help="follow up in this session; with no question, finish its last run")
+        case "resume":
+            add("id", nargs="?", metavar="ID")
+        case "replay":
+            add("id", nargs="?", metavar="ID-or-FILE", help="by default the latest session")
+            add("--demo", action="store_true", help="a recorded run that needs nothing downloaded")
+        case "sessions":
+            add("--json", action="store_true", help="print a JSON list")
+            return parser
+        case "export":
+            add("id", metavar="ID-or-FILE")
+            add("--format", choices=("md", "html", "json"), help="by default the output's suffix, or md")
+            add("-o", "--output", metavar="FILE", help="by default standard output")
+            return parser
         case "read":
             add("address", metavar="URL-or-PATH")
             add("--focus", action="append", metavar="GOAL", help="what to look for; repeatable")
@@ -97,6 +116,8 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     add("--max-tokens", metavar="N", help="input plus output")
     add("--max-seconds", metavar="N")
     add("--max-cost", metavar="DOLLARS")
+    add("--review-plan", action="store_true", default=None, help="wait for approval of the first plan")
+    add("--theme", metavar="NAME", help="dark (default), light, high-contrast, terminal, or your own")
     add("--contact", metavar="EMAIL-or-URL", help="sent in the User-Agent; Wikipedia then allows more requests")
 
 

@@ -10,9 +10,10 @@ from agent.state import State, Step, StepStatus, Turn
 from agent.text import clip, count, one_line
 from tui import wording
 
-Tone = Literal["plain", "muted", "running", "done", "failed", "warning", "accent"]
+Tone = Literal["plain", "muted", "running", "done", "failed", "warning", "accent", "code"]
 _ACTIVITIES = {"plan": "planning", "replan": "reviewing", "answer": "answering"}
 _TONES: dict[StepStatus, Tone] = {"running": "running", "done": "done", "failed": "failed", "ready": "plain"}
+_PACES = {"go": "going on", "pause": "paused", "review": "waiting for approval", "answer_now": "answer now"}
 _PREVIEW_CHARS = 400
 
 
@@ -50,7 +51,7 @@ def tone_of(step: Step) -> Tone:
     return "warning" if step.fell_short else _TONES.get(step.status, "muted")
 
 
-def headline(turn: Turn, entry: Entry) -> tuple[Tone, str]:
+def headline(turn: Turn, entry: Entry) -> tuple[Tone, str]:  # noqa: C901 - one flat case for each event
     match event := entry.event:
         case events.StepStarted(number):
             step = turn.step(number)
@@ -59,9 +60,14 @@ def headline(turn: Turn, entry: Entry) -> tuple[Tone, str]:
         case events.ModelCalled(purpose):
             if isinstance(entry.outcome, events.ModelReplied):
                 return "muted", f"◇ model: {purpose}, {wording.tokens(entry.outcome.usage)}"
-            return "running", f"◆ model: {_ACTIVITIES[purpose]}…"
-        case events.Planned(calls, corrections):
-            summary = f"{count(len(calls), 'step')} to do" if calls else "no more steps"
+            return (
+                ("muted", f"◇ model: {purpose}, cut off")
+                if turn.status
+                else ("running", f"◆ model: {_ACTIVITIES[purpose]}…")
+            )
+        case events.Planned(calls, corrections, _, by):
+            summary = "you left " * (by == "user")
+            summary += f"{count(len(calls), 'step')} to do" if calls else "no more steps"
             return "warning" if corrections else "accent", " ".join(
                 [f"↻ plan: {summary}{'.' * bool(corrections)}", *corrections]
             )
@@ -71,6 +77,12 @@ def headline(turn: Turn, entry: Entry) -> tuple[Tone, str]:
             return "warning", f"! {text}"
         case events.LimitReached(limit):
             return "warning", f"! limit reached: {limit}"
+        case events.LimitsRaised():
+            return "accent", "› limits raised"
+        case events.Steered(text):
+            return "accent", f"› you: {text}"
+        case events.Paced(pace):
+            return "accent", f"› {_PACES[pace]}"
         case events.Wrote(part):
             return "warning", f"! withheld: {part.withheld}"
         case events.Finished(status):

@@ -1,8 +1,13 @@
 """How figures, statuses and sources are put into words, in the app and in line mode alike."""
 
-from agent.records import Passage, Status, Usage
+from typing import TYPE_CHECKING
+
+from agent.records import Status, Usage
 from agent.state import Step, StepStatus, Turn
 from agent.text import count
+
+if TYPE_CHECKING:
+    from agent.archive import Summary
 
 # Each status has its own glyph, so that none depends on colour.
 _GLYPHS: dict[StepStatus, str] = {
@@ -62,13 +67,5 @@ def totals(turn: Turn) -> str:
     return " · ".join(filter(None, [outcome, *spent]))
 
 
-def source_name(passage: Passage) -> str:
-    origin = passage.origin
-    if passage.kind == "calculation":
-        return f"Calculation: {passage.text}"
-    details = [origin.title, passage.location, origin.date, "search snippet" if passage.kind == "snippet" else ""]
-    return ", ".join(filter(None, details))
-
-
-def source_line(passage: Passage) -> str:
-    return source_name(passage) + ("" if passage.kind == "calculation" else f": {passage.origin.source}")
+def session_line(summary: "Summary") -> str:
+    return f"{summary.updated[:16].replace('T', ' ')}  {summary.status.replace('_', ' '):<11}  {summary.title}"

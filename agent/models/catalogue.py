@@ -84,7 +84,7 @@ LOCAL_MODELS = {
         ),
         window=4_096,
         small=True,
-        caveat="Written by the tiny model, which is only fit for trying things out. Choose a better one with --model.",
+        caveat="The tiny model is only fit for trying things out. Choose a better one with --model.",
     ),
 }
 

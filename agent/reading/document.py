@@ -49,6 +49,10 @@ class Document(Record, frozen=True):
     is_snippet: bool = False
     """Whether it is only what a search result said of a page that could not be read."""
 
+    @property
+    def chars(self) -> int:
+        return sum(len(block.text) for block in self.blocks)
+
     def location(self, block: Block) -> str:
         headings = [
             clip(heading, _HEADING_CHARS) for heading in block.path if not self.origin.title.startswith(heading)

@@ -23,6 +23,8 @@ class Focus(Record, frozen=True):
     chars: int
     fill: bool = False
     """Use all of `chars`, however low the passages score."""
+    for_summary: bool = False
+    """Whether the user's question is a broad one."""
     sparing: bool = False
     """Show only the best few blocks, for a reader that more would confuse."""
     most_chars: int | None = None
@@ -43,6 +45,7 @@ class Findings(Record, frozen=True):
     addresses: tuple[str, ...] = ()
     relevance: float | None = None
     """The best passage's score, where the cross-encoder gave one."""
+    source_chars: int = 0
     with_addresses: bool = False
     """Whether each source's address is shown. A `read` step's is its input."""
 
@@ -85,7 +88,7 @@ def short_title(origin: Origin) -> str:
 
 
 def _heading(origin: Origin, with_address: bool) -> str:
-    address = origin.address if with_address and origin.address != origin.title else ""
+    address = origin.address if with_address and origin.address.casefold() != origin.title.casefold() else ""
     return " ".join(filter(None, ["From", short_title(origin), origin.date and f"({origin.date})", address]))
 
 
@@ -126,14 +129,19 @@ def _passage(run: list[Match]) -> Passage:
         cut = _rows_mark(
             sorted({block.row.number for block in blocks if block.row}), first.row, document.origin.address
         )
+    before, after = (
+        "" if first.row else " ".join(block.text for block in document.blocks[start:end])
+        for start, end in ((max(run[0].position - 1, 0), run[0].position), (run[-1].position + 1, run[-1].position + 2))
+    )
     return Passage(
         document.origin,
         text,
         document.location(first),
         first.page,
         run[0].position,
-        "snippet" if document.is_snippet else "text",
-        cut,
+        kind="snippet" if document.is_snippet else "text",
+        around=(before, after),
+        cut=cut,
     )
 
 

@@ -18,6 +18,10 @@ _MOST_LINKS = 8
 
 
 def observe_document(document: Document, fragment: str, focus: Focus, scorer: Scorer | None) -> Findings:
+    return replace(_observe(document, fragment, focus, scorer), source_chars=document.chars)
+
+
+def _observe(document: Document, fragment: str, focus: Focus, scorer: Scorer | None) -> Findings:
     is_broad = not focus.goal.strip() or bool(BROAD_GOAL.search(focus.goal))
     roomy = focus.chars if focus.fill else min(focus.chars * BROAD_SCALE, focus.most_chars or focus.chars * BROAD_SCALE)
     if fragment and (part := show_part(document, fragment, roomy)):
@@ -28,6 +32,10 @@ def observe_document(document: Document, fragment: str, focus: Focus, scorer: Sc
     wording = wording_of(f"{focus.goal} {fragment}".strip(), scorer)
     ranking = rank(wording, matches_in([document], wording), scorer)
     if not focus.sparing and (findings := _whole(document, focus.goal, focus.chars, ranking)):
+        return findings
+
+    # However the goal is worded, when the user wants a summary an outline serves better than poor matches.
+    if focus.for_summary and ranking.strength in ("weak", "none") and (findings := overview(document, roomy)):
         return findings
 
     def cut_mark(chosen: list[Match]) -> str:
@@ -49,7 +57,15 @@ def observe_results(
         is_only = all(match.document is best for match in by_words)
         if is_only or content_terms(best.origin.title) <= content_terms(wording.text):
             return observe_document(best, "", focus, scorer)
-    return select(ranking, focus, lambda _: "[best parts only; read an address for more]", with_addresses=True)
+
+    def cut_mark(chosen: list[Match]) -> str:
+        parts = sum({id(match.document): len(match.document.blocks) for match in chosen}.values())
+        return f"[{len(chosen)} of {parts} parts shown; read an address for more]" if len(chosen) < parts else ""
+
+    findings = select(ranking, focus, cut_mark, with_addresses=True)
+    shown = {passage.origin for passage in findings.passages}
+    documents = {id(match.document): match.document for match in by_words}.values()
+    return replace(findings, source_chars=sum(document.chars for document in documents if document.origin in shown))
 
 
 def with_remarks(findings: Findings, remarks: Sequence[Link], chars: int) -> Findings:
@@ -67,7 +83,7 @@ def _with_links(findings: Findings, links: list[Link], chars: int) -> Findings:
 
 
 def _whole(document: Document, goal: str, chars: int, ranking: Ranking | None = None) -> Findings | None:
-    if sum(len(block.text) for block in document.blocks) > chars:
+    if document.chars > chars:
         return None
     everything = [Match(document, position) for position in range(len(document.blocks))]
     place = {match.position: place for place, match in enumerate(ranking.matches if ranking else everything)}

@@ -62,7 +62,7 @@ def part_around(match: Match) -> str:
 def _in_range(document: Document, unit: str, first: int, last: int) -> list[int]:
     spans = {at: span for at, block in enumerate(document.blocks) if (span := _SPANS[unit](block, at))}
     if not spans:
-        raise StepError(f"It has no {unit}s. Read it without #{unit}, or with #heading.")
+        raise StepError(f"It has no numbered {unit}s. Use #heading, or #part=1- to read it from the start.")
     if positions := [at for at, (start, end) in spans.items() if start <= last and end >= first]:
         return positions
     raise StepError(f"That range holds no text. Its {unit}s run from 1 to {max(end for _, end in spans.values())}.")

@@ -97,4 +97,6 @@ def _terms_of(word: str) -> tuple[str, ...]:
     plain = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", parts[0].casefold()))
     if any(map(str.isdigit, plain)):
         return (plain,)
-    return (_ENGLISH_ENDING.sub("", _ARABIC_ARTICLE.sub("", plain))[:_STEM_LETTERS],)
+    stem = _ENGLISH_ENDING.sub("", _ARABIC_ARTICLE.sub("", plain))[:_STEM_LETTERS]
+    # In capitals and this long, it is several words run together, as in an environment variable.
+    return (plain, stem) if word.isupper() and len(word) > 2 * _STEM_LETTERS else (stem,)

@@ -2,9 +2,11 @@
 
 import asyncio
 
+from msgspec.structs import replace
+
 from agent.events import LimitReached, StepObserved, StepStarted
 from agent.reading.findings import Findings, Focus, failure
-from agent.reading.overview import BROAD_SCALE
+from agent.reading.overview import BROAD_GOAL, BROAD_SCALE
 from agent.records import Call, Observation, Passage
 from agent.research import budget
 from agent.research.planning.revision import signature
@@ -23,23 +25,13 @@ async def act(run: Run) -> None:
     if calls:
         most = budget.observation_chars(run.turn, run.model.traits if run.model else None, len(calls))
         chars = min(run.turn.limits.observation_chars, most)
+        for_summary, most = bool(BROAD_GOAL.search(run.turn.question)), min(most, chars * BROAD_SCALE)
+        focus = Focus("", chars, for_summary=for_summary, sparing=not run.policy.judges, most_chars=most)
         try:
             async with asyncio.TaskGroup() as steps:
                 for call in calls:
                     # All see the state from before the round, so that what one may read does not hang on a race.
-                    steps.create_task(
-                        _step(
-                            run,
-                            call,
-                            Focus(
-                                call.goal,
-                                chars,
-                                sparing=not run.policy.judges,
-                                most_chars=min(most, chars * BROAD_SCALE),
-                            ),
-                            run.state,
-                        )
-                    )
+                    steps.create_task(_step(run, call, replace(focus, goal=call.goal), run.state))
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
     if len(calls) < len(wanted):
@@ -67,7 +59,7 @@ def observation_of(findings: Findings, known: dict[int, Passage]) -> tuple[Obser
     own = [labels.setdefault(passage, len(labels) + 1) for passage in findings.passages]
     best_first = tuple(dict.fromkeys(own[index] for index in findings.best_first))
     new = {label: passage for label, passage in zip(own, findings.passages, strict=True) if label not in known}
-    return Observation(findings.verdict, findings.text(own), best_first, findings.addresses), new
+    return Observation(findings.verdict, findings.text(own), best_first, findings.addresses, findings.source_chars), new
 
 
 def _from_the_log(state: State, call: Call) -> Observation | None:

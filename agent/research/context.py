@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from agent.models.tokens import CHARS_PER_TOKEN, estimate
 from agent.reading.findings import defused, render
 from agent.report import cited_labels, joined
-from agent.state import State
+from agent.state import State, Turn
 from agent.text import clip
 
 _EARLIER_TURNS = 4
@@ -62,6 +62,10 @@ def conversation(state: State, tokens: int) -> str:
         exchanges.insert(0, defused(exchange))
         tokens -= estimate(exchange)
     return "\n\n".join(exchanges)
+
+
+def question(turn: Turn) -> str:
+    return defused("\n".join([f"Question: {turn.question}", *(f"The user adds: {text}" for text in turn.instructions)]))
 
 
 def sections(*parts: str) -> str:

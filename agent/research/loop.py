@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Awaitable
 
-from agent.events import AnswerRestarted, LimitReached
+from agent.events import AnswerRestarted, LimitReached, Paced
 from agent.models.model import ModelError
 from agent.research import budget
 from agent.research.act import act, ready
 from agent.research.answering.answer import answer
 from agent.research.planning.planner import own_plan, plan
 from agent.research.run import Run
+from agent.state import Turn
 
 _MOST_REJECTIONS = 3
 
@@ -20,9 +21,7 @@ async def investigate(run: Run) -> None:
         run.log.emit(AnswerRestarted())
     breakdown = None
     try:
-        await _in_time(run, _research(run), budget.research_seconds(run.turn.limits))
-        if _has_nothing_to_go_on(run):  # Planning took all the time, but a search of our own needs little.
-            await _in_time(run, _search_unaided(run), (run.log.seconds + run.turn.limits.seconds) / 2)
+        await _research(run)
     except ModelError as error:
         if not run.turn.observed:
             raise
@@ -32,38 +31,55 @@ async def investigate(run: Run) -> None:
 
 async def _research(run: Run) -> None:
     while True:
-        if ready(run.turn) and not run.turn.limit:
-            await act(run)
-        elif _wants_plan(run):
-            try:
-                await plan(run)
-            except budget.LimitError as reached:
-                run.log.emit(LimitReached(reached.limit))
+        await run.log.wait_while_held()
+        turn = run.turn
+        may_go_on, until = not turn.limit and turn.pace != "answer_now", budget.research_seconds(turn.limits)
+        if may_go_on and ready(turn) and not (turn.unheard and run.model):
+            await _within_limits(run, act(run), until)
+        elif may_go_on and _wants_plan(run):
+            await _within_limits(run, plan(run), until)
+            _offer_for_review(run, turn)
         elif _has_nothing_to_go_on(run):
-            await _search_unaided(run)
+            run.log.emit(own_plan(run))
+            _offer_for_review(run, turn)
+            await run.log.wait_while_held()
+            # Planning may have used up the time for research, but one search needs little.
+            await _within_limits(run, act(run), max(until, (run.log.seconds + turn.limits.seconds) / 2))
         else:
             return
 
 
-async def _search_unaided(run: Run) -> None:
-    run.log.emit(own_plan(run))
-    await act(run)
+async def _within_limits(run: Run, work: Awaitable[None], until_seconds: float) -> None:
+    """Also cut short when the user wants the answer now."""
+    was_hurried = run.turn.pace == "answer_now"
 
+    def cut_short(_: object) -> None:
+        if run.turn.pace == "answer_now" and not was_hurried and not deadline.expired():
+            deadline.reschedule(0)
 
-async def _in_time(run: Run, work: Awaitable[None], until_seconds: float) -> None:
     try:
-        async with asyncio.timeout(until_seconds - run.log.seconds):
-            await work
+        async with asyncio.timeout(until_seconds - run.log.seconds) as deadline:
+            with run.log.heard_by(cut_short):
+                await work
     except TimeoutError:
-        run.log.emit(LimitReached("seconds"))
+        if deadline.when() != 0:
+            run.log.emit(LimitReached("seconds"))
+    except budget.LimitError as reached:
+        run.log.emit(LimitReached(reached.limit))
+
+
+def _offer_for_review(run: Run, before: Turn) -> None:
+    if run.review_plan and not before.steps and run.turn.steps and run.turn.pace == "go":
+        run.log.emit(Paced("review"))
 
 
 def _wants_plan(run: Run) -> bool:
     turn, policy = run.turn, run.policy
-    if not run.model or not turn.plan_due or turn.limit or turn.rejections >= _MOST_REJECTIONS or _is_cut_off(run):
+    if not run.model or not turn.plan_due or turn.rejections >= _MOST_REJECTIONS or _is_cut_off(run):
         return False
     # A model that is not trusted to judge is asked again only to mend a failure.
-    return policy.judges or not turn.steps or (bool(turn.missing) and turn.revision < (policy.most_revisions or 0))
+    may_mend = bool(turn.missing) and turn.revision < (policy.most_revisions or 0)
+    return policy.judges or not turn.steps or turn.unheard or may_mend
 
 
 def _has_nothing_to_go_on(run: Run) -> bool:

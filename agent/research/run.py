@@ -15,6 +15,7 @@ class Run:
     log: Log
     model: Model | None
     tools: Mapping[str, Tool]
+    review_plan: bool = False
 
     @property
     def state(self) -> State:

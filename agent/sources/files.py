@@ -15,6 +15,9 @@ _GENERATED_ENDINGS = (".min.js", ".min.css", ".map", ".svg")
 
 def files_under(root: Path, on_error: Callable[[Path, str], None]) -> Iterator[Path]:
     """Without hidden, git-ignored or generated files. A link either leaves the folder or repeats a file in it."""
+    if not root.exists():
+        on_error(root, "It no longer exists.")
+        return
     if not root.is_dir():
         yield root
         return

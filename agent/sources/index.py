@@ -21,6 +21,7 @@ from agent.reading.extract import NotTextError
 from agent.reading.library import open_file
 from agent.reading.words import names, terms
 from agent.sources.files import files_under
+from agent.text import one_line
 from agent.threads import Watcher
 
 _LAYOUT = 1
@@ -79,7 +80,7 @@ class Index:
         """Each file's path, with its short name and a stamp that changes when the file does."""
         for root in self.roots:
             base = root if len(self.roots) == 1 and root.is_dir() else self._telling_parent(root)
-            for path in files_under(root, lambda folder, problem: problems.update({ascii(str(folder)): problem})):
+            for path in files_under(root, lambda folder, problem: problems.update({one_line(str(folder)): problem})):
                 if _CONTROL_OR_UNDECODED.search(str(path)):
                     problems[ascii(path.name)] = "Its name holds control codes or is not valid UTF-8."
                 elif os.path.exists(path):  # noqa: PTH110 - never raises

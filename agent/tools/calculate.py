@@ -118,7 +118,7 @@ def _arithmetic(expression: str) -> str:
     if conversion:
         return f"{_shown(value.to(_unit(conversion[2])).magnitude)} {conversion[2]}"
     if units and hasattr(value, "units"):
-        value = value.to_reduced_units()
+        value = value.to_reduced_units() if len(units) > 1 and "/" in f"{value.units:~P}" else value
         return f"{_shown(value.magnitude)} {value.units:~P}".strip()
     return _shown(value)
 

@@ -32,7 +32,7 @@ class Read:
         self._online = online
         self.description = (
             f"reads one {'file or page' if folder else 'page'} that the question or a result names. "
-            "Input: its address; add #heading, #page=7-9, #rows=41-80 or #lines=1-120 for a whole part."
+            "Input: its address; add #heading, #page=7-9, #rows=41-80 or (plain text) #lines=1-120 for a whole part."
         )
 
     async def run(self, given: str, focus: Focus, state: State) -> Findings:

@@ -36,7 +36,9 @@ def identity(address: str) -> str:
 
 
 def typed(state: State) -> list[str]:
-    return [with_scheme(address) for turn in state.turns for address in addresses_in(turn.question)]
+    own_steps = (step.call.input or "" for turn in state.turns for step in turn.steps if step.call.by_user)
+    texts = [*(turn.typed for turn in state.turns), *own_steps]
+    return [with_scheme(address) for text in texts for address in addresses_in(text)]
 
 
 def shown(state: State) -> list[str]:
@@ -57,7 +59,7 @@ def permitted(address: str, state: State, online: bool) -> str:
     """Return the address as the user or the page spelled it, which leaves the model no room for a message."""
     host = web_url(address).netloc
     own = typed(state) + [
-        with_scheme(name) for turn in state.turns for name in _BARE_HOST.findall(turn.question) if online
+        with_scheme(name) for turn in state.turns for name in _BARE_HOST.findall(turn.typed) if online
     ]
     # With no remote source, a link is followed only within a site that the user named.
     at_home = online or any(identity(known).partition("/")[0] == identity(address).partition("/")[0] for known in own)

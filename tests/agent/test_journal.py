@@ -9,7 +9,6 @@ from agent.errors import CitewalkError
 from agent.journal import read_events
 from agent.report import as_json
 from agent.session import Session
-from agent.settings import Settings
 from agent.state import fold_all
 from tests.support.model_server import DONE, citing, plan, step
 
@@ -67,11 +66,11 @@ def test_an_unreadable_journal_is_reported_and_left_untouched(answered, ask, old
 
 
 def test_a_session_has_one_writer(answered):
-    first = Session(Settings(), answered["session"])
+    first = Session.open(answered["session"], {})
     with pytest.raises(CitewalkError, match="open in another citewalk"):
-        Session(Settings(), answered["session"])
+        Session.open(answered["session"], {})
     first.journal.close()
-    Session(Settings(), answered["session"]).journal.close()
+    Session.open(answered["session"], {}).journal.close()
 
 
 def test_a_full_disk_is_reported(ask, model, docs, monkeypatch):

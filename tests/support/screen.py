@@ -9,7 +9,7 @@ from tui.app import Citewalk
 
 def app_for(model, question="", **flags):
     settings = load_settings({"base_url": f"{model.url}/v1", "model": "scripted", **flags})
-    return Citewalk(Session(settings), question)
+    return Citewalk(Session(settings), {}, question=question)
 
 
 def screen_text(app):

@@ -3,11 +3,16 @@
 from argparse import Namespace
 
 from agent.session import Session
-from agent.settings import load_settings
+from agent.settings import has_chosen_a_model, load_settings
 from tui.app import Citewalk
 
 
 def run(arguments: Namespace) -> int:
-    app = Citewalk(Session(load_settings(vars(arguments))), " ".join(arguments.question))
+    flags, question = vars(arguments), " ".join(arguments.question)
+    is_first_run = not question and not has_chosen_a_model(flags)
+    return show(Citewalk(Session(load_settings(flags)), flags, question=question, is_first_run=is_first_run))
+
+
+def show(app: Citewalk) -> int:
     app.run()
     return app.return_code or 0

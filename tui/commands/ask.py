@@ -5,13 +5,15 @@ import sys
 from argparse import Namespace
 
 from agent.errors import CitewalkError, UsageError
-from agent.events import AnswerRestarted, Draft, ModelCalled, Progress, Update, Wrote
-from agent.report import answer_of, as_json
+from agent.events import AnswerRestarted, Draft, ModelCalled, Paced, Progress, Update, Wrote
+from agent.report import answer_of, as_json, source_line
 from agent.session import LONGEST_QUESTION, Session
-from agent.settings import load_settings
+from agent.settings import changed, load_settings
+from agent.text import clean
+from agent.threads import in_thread
 from tui.commands.output import Terminal, print_json, report_failure
 from tui.entries import progress_lines
-from tui.wording import source_line, totals
+from tui.wording import totals
 
 
 def run(arguments: Namespace) -> int:
@@ -20,7 +22,15 @@ def run(arguments: Namespace) -> int:
         question = sys.stdin.buffer.read(4 * LONGEST_QUESTION + 4).decode("utf-8-sig", errors="replace")
     elif not question and not arguments.session:
         raise UsageError('Give a question, as in: citewalk ask "Why is the sky blue?"')
-    session = Session(load_settings(vars(arguments)), arguments.session)
+    flags = vars(arguments)
+    session = Session.open(arguments.session, flags) if arguments.session else Session(load_settings(flags))
+    if session.settings.review_plan and not sys.stdin.isatty():
+        if arguments.review_plan:
+            raise UsageError("--review-plan needs a terminal on standard input, to ask for approval.")
+        session.settings = changed(session.settings, {"review_plan": False})
+    is_given_more = any(flags[name] for name in ("max_steps", "max_tokens", "max_seconds", "max_cost", "depth"))
+    if not question and is_given_more and session.state.turns and (session.state.turn.limit or session.is_unfinished):
+        session.raise_limits(session.settings.limits)
     return asyncio.run(_ask(session, question if arguments.question else None, arguments.json))
 
 
@@ -67,12 +77,25 @@ class _Printer:
         elif isinstance(update, Wrote):
             if self._streams:
                 self._print_answer()
+        elif isinstance(update, Paced):
+            if update.pace == "review":
+                self._review = asyncio.create_task(self._ask_approval())
         elif not isinstance(update, Draft):
             if self._printed and isinstance(update, AnswerRestarted | ModelCalled):
                 self._printed = ""
                 print("\n", flush=True)
             for line in () if self._printed else progress_lines(self._session.state, update):
                 self.terminal.line(line)
+
+    async def _ask_approval(self) -> None:
+        for step in self._session.state.turn.steps:
+            self.terminal.line(
+                f"  {step.call.number}. {step.call.goal} ({step.call.tool}: {step.call.input or 'waits'})"
+            )
+        self.terminal.line("Press enter to run this plan, or type what to change. Ctrl+c stops.")
+        if change := clean(await in_thread(sys.stdin.readline)).strip():
+            self._session.steer(change[:LONGEST_QUESTION])
+        self._session.set_pace("go")
 
     def finish(self) -> None:
         self._print_answer()

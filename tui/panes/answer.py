@@ -8,11 +8,10 @@ from rich.theme import Theme
 from textual.strip import Strip
 
 from agent.records import Part, Passage
-from agent.report import answer_of
+from agent.report import answer_of, source_name
 from agent.state import State, Turn
-from agent.text import as_markdown, clean, clip
+from agent.text import as_markdown, clean, clip, count
 from tui.panes.page import Page
-from tui.wording import source_name
 
 _WELCOME = """\
 Ask a question, and watch it being researched. For example:
@@ -20,10 +19,12 @@ Ask a question, and watch it being researched. For example:
   Why did the Tacoma Narrows Bridge collapse?
   Compare the heights of the three tallest mountains.
 
-To research your own files, start with: citewalk --docs FOLDER"""
+Your own files: citewalk --docs FOLDER. A recorded run: citewalk replay --demo"""
 _BLANK = Strip([])
 _MARK = re.compile(r"(\[\d+\])")
 _WIDEST = 120
+_EARLIER_AT_FIRST = 2
+"""More are drawn on scrolling up, so that a long session is as quick as a short one."""
 
 
 class AnswerPane(Page):
@@ -33,6 +34,7 @@ class AnswerPane(Page):
         super().__init__("Answer", id="answer")
         self._state = State()
         self._draft = ""
+        self._earlier = _EARLIER_AT_FIRST
         self._drawn: dict[tuple[object, ...], list[Strip]] = {}
         self._kept: dict[tuple[object, ...], list[Strip]] = {}
 
@@ -40,9 +42,28 @@ class AnswerPane(Page):
         if state is not self._state or draft != self._draft:
             is_new_question = len(state.turns) != len(self._state.turns)
             self._state, self._draft = state, draft
+            self._earlier = _EARLIER_AT_FIRST if is_new_question else self._earlier
             self.redraw()
             if is_new_question:
                 self.scroll_end(animate=False, immediate=True)
+
+    def action_scroll_up(self) -> None:
+        self._draw_earlier()
+        self.scroll_up(animate=False)
+
+    def action_page_up(self) -> None:
+        self._draw_earlier()
+        self.scroll_page_up(animate=False)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._draw_earlier()
+
+    def _draw_earlier(self) -> None:
+        if self.scroll_offset.y < self.size.height and self._earlier < len(self._state.turns) - 1:
+            below = self.virtual_size.height - self.scroll_offset.y
+            self._earlier += 5
+            self.redraw()
+            self.scroll_to(y=self.virtual_size.height - below, animate=False, immediate=True)
 
     def notify_style_update(self) -> None:
         self._drawn = {}
@@ -54,7 +75,9 @@ class AnswerPane(Page):
             return self.wrapped(self.text(_WELCOME, "muted"), width)
         self._kept, self._drawn = self._drawn, {}
         lines: list[Strip] = []
-        for turn in state.turns[:-1]:
+        if (hidden := len(state.turns) - 1 - self._earlier) > 0:
+            lines += [*self.wrapped(self.text(f"↑ {count(hidden, 'earlier question')}", "muted"), width), _BLANK]
+        for turn in state.turns[-1 - self._earlier : -1]:
             key = (turn.question, turn.time, len(turn.history), width)
             self._drawn[key] = self._kept.get(key) or self._turn(turn, state.passages, width, "")
             lines += [*self._drawn[key], _BLANK]

@@ -20,15 +20,29 @@ class Bar(Static):
 
 class TitleBar(Bar):
     def show(self, state: State, settings: Settings) -> None:
-        model = next((turn.model for turn in reversed(state.turns) if turn.model), settings.model)
+        in_use = state.turns and state.setup and state.setup.model == settings.model
+        model = next((turn.model for turn in reversed(state.turns) if turn.model and in_use), settings.model)
         sources = ["docs"] * bool(settings.docs) + [source.partition("=")[0] for source in settings.sources]
         details = one_line(f"{model} · {', '.join(sources)} · {settings.depth}")
         self.say(Content.assemble(("citewalk ", "bold $accent"), details))
 
 
 class StatusBar(Bar):
-    def show(self, state: State, progress: Progress | None) -> None:
-        self.say(Content(one_line(_status(state, progress))))
+    def show(self, state: State, progress: Progress | None, *, is_live: bool | None = None) -> None:
+        """`is_live` is None in a replay, where no key can go on with the run."""
+        text = _status(state, progress)
+        for turn in state.turns[-1:]:
+            if is_live and turn.is_held:
+                text = (
+                    "Enter runs this plan. Type to change it, or ctrl+t to edit it."
+                    if turn.pace == "review"
+                    else "Paused. Enter goes on."
+                )
+            elif is_live is False and not turn.status:
+                text = "Interrupted. F5 finishes it."
+            elif is_live is False and turn.limit:
+                text += " · F5 continues with more budget"
+        self.say(Content(one_line(text)))
 
 
 def _status(state: State, progress: Progress | None) -> str:

@@ -1,11 +1,13 @@
 """The base of every pane: lines of styled text, with no markup and no widget for each line."""
 
-from typing import ClassVar
+from typing import ClassVar, get_args
 
 from rich.console import RenderableType
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -14,19 +16,32 @@ from agent.text import clean
 from tui.entries import Tone
 
 _NARROWEST = 8
-_TONES = ("plain", "muted", "running", "done", "failed", "warning", "accent")
 
 
 class Page(ScrollView, can_focus=True):
     """Subclasses give `lines`, and call `redraw` when they would come out differently."""
 
-    COMPONENT_CLASSES: ClassVar[set[str]] = {f"page--{name}" for name in (*_TONES, "cursor", "code")}
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"page--{name}" for name in get_args(Tone)}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j", "scroll_down", show=False),
+        Binding("k", "scroll_up", show=False),
+    ]
     follows_end = False
 
     def __init__(self, title: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.border_title = title
+        self.title = title
         self._lines: list[Strip] = []
+        self._labels = ("", "")
+        self.set_title(title)
+
+    def set_title(self, text: str) -> None:
+        if text != self._labels[0]:
+            self._labels, self.border_title = (text, self._labels[1]), Content(text)
+
+    def set_subtitle(self, text: str) -> None:
+        if text != self._labels[1]:
+            self._labels, self.border_subtitle = (self._labels[0], text), Content(text)
 
     def lines(self, width: int) -> list[Strip]:
         raise NotImplementedError
@@ -61,7 +76,7 @@ class Page(ScrollView, can_focus=True):
         style = self.rich_style
         return self.line_at(self.scroll_offset.y + y).apply_style(style).crop_extend(0, self.size.width, style)
 
-    def tone(self, tone: Tone | str) -> Style:
+    def tone(self, tone: Tone) -> Style:
         return self.get_component_rich_style(f"page--{tone}", partial=True)
 
     def text(self, text: str, tone: Tone = "plain", extra: str = "") -> Text:

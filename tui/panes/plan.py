@@ -3,6 +3,7 @@
 from textual.strip import Strip
 
 from agent.state import Step, Turn
+from agent.text import clip
 from tui.entries import tone_of
 from tui.panes.page import Page
 from tui.wording import glyph
@@ -24,7 +25,7 @@ class PlanPane(Page):
         )
         if (steps, placeholder) != (self._steps, self._placeholder):
             self._steps, self._placeholder = steps, placeholder
-            self.border_subtitle = f"revision {turn.revision}" if turn and turn.revision > 1 else ""
+            self.set_subtitle(f"revision {turn.revision}" if turn and turn.revision > 1 else "")
             self.redraw()
 
     def notify_style_update(self) -> None:
@@ -45,7 +46,9 @@ class PlanPane(Page):
         call, status = step.call, step.status
         lead = self.text(f"{glyph(step)} {call.number} ", tone_of(step), "bold")
         is_faded = tone_of(step) == "muted"
-        goal = self.text(call.goal, "muted" if is_faded else "plain", "strike" if status == "dropped" else "")
+        goal = self.text(
+            clip(call.goal, 400), "muted" if is_faded else "plain", "strike" if status == "dropped" else ""
+        )
         if status in ("waiting", "dropped", "skipped") or call.retries:
             retried = f"retries {', '.join(map(str, call.retries))}"
             goal = (
@@ -53,5 +56,7 @@ class PlanPane(Page):
             )
         lines = self.wrapped(goal, width, lead)
         if step.note and step.note.text:
-            lines += self.wrapped(self.text(step.note.text, "muted", "italic"), width, self.text(" " * lead.cell_len))
+            lines += self.wrapped(
+                self.text(clip(step.note.text, 500), "muted", "italic"), width, self.text(" " * lead.cell_len)
+            )
         return lines

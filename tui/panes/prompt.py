@@ -5,16 +5,19 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.events import Key
 from textual.message import Message
-from textual.widgets import TextArea
+from textual.widgets import OptionList, TextArea
+from textual.widgets.text_area import EditResult
+
+from agent.errors import CitewalkError
+from agent.text import clean
+
+_SESSIONS_IN_HISTORY = 100
 
 
 class Prompt(TextArea):
     """A TextArea, since an Input would keep only the first line of a paste."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "Ask"),
-        Binding("ctrl+j,shift+enter", "new_line", "New line", show=False),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+g", "editor", "Write in $EDITOR", show=False, id="editor")]
 
     class Submitted(Message):
         def __init__(self, text: str) -> None:
@@ -22,19 +25,56 @@ class Prompt(TextArea):
             self.text = text
 
     def __init__(self) -> None:
-        super().__init__(placeholder="Ask a question", highlight_cursor_line=False)
+        super().__init__(highlight_cursor_line=False)
         self.cursor_blink = False  # Blinking would keep an idle app awake.
+        self.menu: OptionList | None = None
+        """While there is one, up and down move in it and not in the history."""
+        self._history: list[str] = []
+        self._back = 0
 
     def on_key(self, key: Key) -> None:
         """A binding would run out of order with fast typing, and send half a question."""
-        if action := {"enter": self.action_submit, "ctrl+j": self.action_new_line}.get(key.key):
-            key.stop().prevent_default()
-            action()
-
-    def action_submit(self) -> None:
-        if self.text.strip():
+        here = self.cursor_location
+        if key.key == "enter":
             self.post_message(self.Submitted(self.text))
+            self._history, self._back = [], 0
             self.clear()
+        elif key.key in ("ctrl+j", "shift+enter"):
+            self.insert("\n")
+        elif key.key in ("up", "down") and self.menu:
+            (self.menu.action_cursor_up if key.key == "up" else self.menu.action_cursor_down)()
+        elif key.key == "up" and self.navigator.is_first_wrapped_line(here):
+            self._recall(1)
+        elif key.key == "down" and self._back and self.navigator.is_last_wrapped_line(here):
+            self._recall(-1)
+        else:
+            return
+        key.stop().prevent_default()
 
-    def action_new_line(self) -> None:
-        self.insert("\n")
+    def _replace_via_keyboard(self, insert: str, start: tuple[int, int], end: tuple[int, int]) -> EditResult | None:
+        """A paste may hold control codes too."""
+        return super()._replace_via_keyboard(clean(insert), start, end)
+
+    def action_editor(self) -> None:
+        from tui import desktop
+
+        try:
+            self._show(desktop.edited(self.app, self.text))
+        except CitewalkError as error:
+            self.notify(str(error), severity="error", markup=False)
+
+    def _recall(self, by: int) -> None:
+        """The history is read from the sessions, so deleting one also forgets its questions."""
+        from agent.archive import summaries
+
+        if not self._back:
+            asked = (
+                question for summary in summaries(_SESSIONS_IN_HISTORY) for question in reversed(summary.questions)
+            )
+            self._history = [self.text, *dict.fromkeys(asked)]
+        self._back = min(self._back + by, len(self._history) - 1)
+        self._show(self._history[self._back])
+
+    def _show(self, text: str) -> None:
+        self.clear()
+        self.insert(clean(text))

@@ -1,118 +1,211 @@
-"""The main screen: ask a question, and watch it being researched."""
+"""The main screen: ask a question, watch it being researched, and steer it."""
 
-import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from typing import ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
+from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Footer
 
 from agent.errors import CitewalkError
-from agent.events import Draft, Noticed, Progress, Update, Wrote
 from agent.session import Session
 from tui.panes.bars import StatusBar, TitleBar
-from tui.panes.board import Board
 from tui.panes.prompt import Prompt
+from tui.runner import Runner
+from tui.screens.board import BoardScreen
 
 _FRAME_SECONDS = 0.05
 _CLOCK_SECONDS = 0.5
 
 
-class ResearchScreen(Screen[None]):
+class ResearchScreen(BoardScreen):
     AUTO_FOCUS = "Prompt"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,ctrl+c", "stop", "Stop", priority=True, id="stop", key_display="esc")
+        Binding("escape,ctrl+c", "stop", "Stop", priority=True, id="stop", key_display="esc"),
+        Binding("escape", "to_prompt", "Back to the prompt", show=False, id="to_prompt"),
+        Binding("ctrl+s", "pause", "Pause", id="pause"),
+        Binding("ctrl+n", "answer_now", "Answer now", id="answer_now"),
+        Binding("f5", "carry_on", "Continue", id="continue"),
+        Binding("ctrl+t", "edit_plan", "Edit plan", id="edit_plan"),
+        Binding("ctrl+r", "app.replay", "Replay", id="replay"),
+        Binding("ctrl+o", "app.sessions", "Sessions", id="sessions"),
     ]
 
-    def __init__(self, session: Session, question: str) -> None:
-        super().__init__()
-        self.session = session
-        self._first_question = question
-        self._run: asyncio.Task[None] | None = None
-        self._progress: Progress | None = None
-        self._draft: Draft | None = None
+    class ModelPicked(Message):
+        def __init__(self, model: str, question: str) -> None:
+            super().__init__()
+            self.model, self.question = model, question
+
+    def __init__(self, session: Session, *, is_first_run: bool = False) -> None:
+        super().__init__(session.settings.limits)
+        self.runner = Runner(session, self._draw_soon, self.hand_back)
+        self.prompt = Prompt()
+        self._is_first_run = is_first_run
         self._draw_due = False
+        self._offered: set[str] = set()
+
+    @property
+    def session(self) -> Session:
+        return self.runner.session
 
     def compose(self) -> ComposeResult:
         yield TitleBar()
-        yield Board(self.session.settings.limits)
+        yield self.board
+        if self._is_first_run:
+            from tui.panes.first_run import FirstRun
+
+            yield (first_run := FirstRun())
+            self.prompt.menu = first_run
         yield StatusBar()
-        yield Prompt()
-        yield Footer()
+        yield self.prompt
+        yield Footer(show_command_palette=False, compact=True)
 
     def on_mount(self) -> None:
-        self.session.listen(self._heard)
-        self._clock = self.set_interval(_CLOCK_SECONDS, self._draw, pause=True)
-        self._draw()
-        self.call_after_refresh(self._begin)
+        self._clock = self.set_interval(_CLOCK_SECONDS, self.redraw, pause=True)
+        self.redraw()
+        self.call_after_refresh(self.run_worker, self._warm_up)
 
     async def on_unmount(self) -> None:
-        if self._run:
-            self._run.cancel()
-            await asyncio.wait([self._run])
-        await self.session.close()
+        await self.runner.close()
+
+    async def adopt(self, session: Session) -> None:
+        old, self.runner = self.runner, Runner(session, self._draw_soon, self.hand_back)
+        self.redraw()
+        await old.close()
+
+    def stops(self) -> list[Widget]:
+        return [self.prompt, self.board.steps, self.board.budget, self.board.answer, self.board.plan]
+
+    def hand_back(self, problem: str, question: str) -> None:
+        """Nothing that was typed is lost."""
+        self.prompt.insert(question)
+        self.warn(problem)
 
     def on_prompt_submitted(self, submitted: Prompt.Submitted) -> None:
-        if self._run:
-            self.query_one(Prompt).insert(submitted.text)
-            self.notify("A question is being researched. Press esc to stop it.")
-        else:
-            self._start(submitted.text)
+        text, runner = submitted.text.strip(), self.runner
+        if self.prompt.menu:
+            self._pick_model(text)
+        elif runner.can_steer:
+            self._try(lambda: self._steer(text), text)
+        elif text:
+            if runner.is_running:
+                self.notify("It will be asked once this answer is done.")
+            runner.ask(text)
 
-    def action_stop(self) -> None:
-        if self._run:
-            self._run.cancel()
+    def on_option_list_option_selected(self) -> None:
+        self._pick_model("")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "stop" or self._run is not None
+        runner, turn = self.runner, next(reversed(self.session.state.turns), None)
+        possible = {
+            "stop": runner.is_running,
+            "pause": runner.can_steer,
+            "answer_now": runner.can_steer,
+            "carry_on": not runner.is_running and bool(turn and (turn.limit or self.session.is_unfinished)),
+            "edit_plan": bool(turn) and (runner.can_steer or not runner.is_running),
+        }
+        return possible[action] if action in possible else super().check_action(action, parameters)
 
-    def _begin(self) -> None:
-        if self._first_question:
-            self._start(self._first_question)
-        else:
-            self.run_worker(self._warm_up())
+    def action_stop(self) -> None:
+        self.runner.stop()
+
+    def action_to_prompt(self) -> None:
+        self.board.zoom(None)
+        self.prompt.focus()
+
+    def action_pause(self) -> None:
+        self._try(lambda: self.session.set_pace("go" if self.session.state.turn.is_held else "pause"))
+
+    def action_answer_now(self) -> None:
+        self._try(lambda: self.session.set_pace("answer_now"))
+
+    def action_carry_on(self) -> None:
+        if self.session.state.turn.limit:
+            self._try(self.session.raise_limits)
+        self.runner.resume()
+
+    @work(exclusive=True, group="plan")
+    async def action_edit_plan(self) -> None:
+        """The run waits meanwhile, so that the steps being edited do not start."""
+        from tui import plan_text
+        from tui.screens.dialogs import Editor
+
+        session, runner, pace = self.session, self.runner, self.session.state.turn.pace
+        try:
+            if runner.can_steer and pace == "go":
+                session.set_pace("pause")
+            turn, tools = (
+                session.state.turn,
+                [*(source.tool for source in (await session.warm_up()).sources), "read", "calculate"],
+            )
+            hint = f"A step a line: goal -> tool: input. A goal alone is searched for. Tools: {', '.join(tools)}."
+            editor = Editor(
+                "Steps still to do", hint, plan_text.as_text(turn), lambda text: plan_text.as_calls(text, turn, tools)
+            )
+            calls = await self.app.push_screen_wait(editor)
+            if calls is not None:
+                session.edit_plan(calls, shown=[step.call.number for step in turn.steps])
+            if runner.is_running:
+                session.set_pace("go" if calls is not None and pace == "review" else pace)
+            elif calls:
+                self.action_carry_on()
+        except CitewalkError as error:
+            self.warn(error)
+
+    def _steer(self, text: str) -> None:
+        if text.lower().strip(".!") == "answer now":
+            self.session.set_pace("answer_now")
+            return
+        if text:
+            self.session.steer(text)
+        self.session.set_pace("go")
+
+    def _pick_model(self, question: str) -> None:
+        from tui.panes.first_run import FirstRun
+
+        first_run, self.prompt.menu = self.query_one(FirstRun), None
+        first_run.display = False
+        self.post_message(self.ModelPicked(first_run.chosen, question))
+
+    def _try(self, change: Callable[[], None], typed: str = "") -> None:
+        try:
+            change()
+        except CitewalkError as error:
+            self.hand_back(str(error), typed)
 
     async def _warm_up(self) -> None:
         with suppress(CitewalkError):  # The first question meets it again, and shows it.
             await self.session.warm_up()
 
-    def _start(self, question: str) -> None:
-        self._run = asyncio.create_task(self._ask(question))
-        self._run.add_done_callback(self._ended)
-        self._clock.resume()
-        self.refresh_bindings()
-
-    async def _ask(self, question: str) -> None:
-        asked = len(self.session.state.turns)
-        try:
-            await self.session.ask(question)
-        except CitewalkError as error:
-            if len(self.session.state.turns) == asked:  # It never became a turn, where the error would show.
-                self.query_one(Prompt).insert(question)
-                self.notify(str(error), severity="error", markup=False, timeout=15)
-
-    def _ended(self, _: object) -> None:
-        self._run = None
-        self._clock.pause()
-        self.refresh_bindings()
-
-    def _heard(self, update: Update) -> None:
-        if isinstance(update, Progress):
-            self._progress = update
-        elif isinstance(update, Draft):
-            self._draft = update
-        elif not isinstance(update, Noticed | Wrote):
-            self._progress = self._draft = None
-        # Updates may come by the thousand, so they are drawn together.
+    def _draw_soon(self) -> None:
+        """Updates may come by the thousand, so they are drawn together."""
         if not self._draw_due and self.is_running:
             self._draw_due = True
-            self.set_timer(_FRAME_SECONDS, self._draw)
+            self.set_timer(_FRAME_SECONDS, self.redraw)
 
-    def _draw(self) -> None:
+    def redraw(self) -> None:
         self._draw_due = False
-        state = self.session.state
-        self.query_one(TitleBar).show(state, self.session.settings)
-        self.query_one(Board).show(state, self.session.seconds, self._draft)
-        self.query_one(StatusBar).show(state, self._progress)
+        session, runner = self.session, self.runner
+        self.query_one(TitleBar).show(session.state, session.settings)
+        self.board.show(session.state, session.seconds, runner.draft)
+        self.query_one(StatusBar).show(session.state, runner.progress, is_live=runner.is_running)
+        self.prompt.placeholder = (
+            "Type to steer the research"
+            if runner.can_steer
+            else "Ask a follow-up"
+            if session.state.turns
+            else "Ask a question"
+        )
+        (self._clock.resume if runner.is_running else self._clock.pause)()
+        offered = {
+            action
+            for action in ("stop", "pause", "carry_on", "edit_plan", "citations")
+            if self.check_action(action, ())
+        }
+        if offered != self._offered:
+            self._offered = offered
+            self.refresh_bindings()

@@ -3,14 +3,19 @@
 import re
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from agent.records import Record
 from agent.retry import retry_after
 
+SESSION = ContextVar("session", default="")
+"""The session that pages are being fetched for, so that they can be deleted with it."""
+
 _CAPACITY_BYTES = 300_000_000
+_USE = "INSERT OR IGNORE INTO uses VALUES (?, ?)"
 _UNSTATED_FRESHNESS_SECONDS = 600
 
 
@@ -44,7 +49,9 @@ class PageCache:
         with suppress(sqlite3.Error, OSError), self._database() as database:
             query = "SELECT final, media_type, content FROM pages WHERE address = ? AND expires > ?"
             row = database.execute(query, (address, time.time())).fetchone()
-            return Page(*row) if row else None
+            if row:
+                database.execute(_USE, (address, SESSION.get()))
+                return Page(*row)
         return None
 
     def put(self, address: str, page: Page, seconds: float) -> None:
@@ -57,17 +64,27 @@ class PageCache:
                 "(SELECT address, sum(size) OVER (ORDER BY stored DESC) AS total FROM pages) WHERE total > ?)",
                 (now, self._capacity),
             )
+            database.execute(_USE, (address, SESSION.get()))
+            database.execute("DELETE FROM uses WHERE address NOT IN (SELECT address FROM pages)")
 
-    def forget(self, addresses: Iterable[str]) -> None:
+    def forget(self, session: str) -> None:
+        """Delete the pages that no other session used."""
         with suppress(sqlite3.Error, OSError), self._database() as database:
-            database.executemany("DELETE FROM pages WHERE ?1 IN (address, final)", [(item,) for item in addresses])
+            database.execute(
+                "DELETE FROM pages WHERE address IN (SELECT address FROM uses WHERE session = ?1 "
+                "EXCEPT SELECT address FROM uses WHERE session NOT IN (?1, ''))",
+                (session,),
+            )
+            database.execute("DELETE FROM uses WHERE session = ?", (session,))
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(sqlite3.connect(self._path)) as database, database:
             database.executescript(
-                "PRAGMA auto_vacuum = FULL; PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS pages "
-                "(address TEXT PRIMARY KEY, final, media_type, stored, expires, size, content)"
+                "PRAGMA auto_vacuum = FULL; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; "
+                "CREATE TABLE IF NOT EXISTS pages "
+                "(address TEXT PRIMARY KEY, final, media_type, stored, expires, size, content); "
+                "CREATE TABLE IF NOT EXISTS uses (address TEXT, session TEXT, UNIQUE (address, session))"
             )
             yield database

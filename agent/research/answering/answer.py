@@ -96,7 +96,7 @@ class _Writer:
         if not self._checker:
             # A note may carry a figure from a passage that the request had no room for.
             labels = self._shown + (evidence.candidates(run) if run.policy.judges else [])
-            questions = "\n".join(turn.question for turn in state.turns)
+            questions = "\n".join(turn.typed for turn in state.turns)
             passages = {label: state.passages[label] for label in labels}
             self._checker = Checker(
                 Evidence(passages, questions, run.turn.time[:10], run.policy.least_overlap), run.policy
@@ -144,6 +144,8 @@ def _finish(run: Run, status: Status, breakdown: ModelError | None) -> None:
         _remark(run, f"The research stopped at its {_LIMIT_NAMES[turn.limit]} limit. Raise it with --max-{turn.limit}.")
     elif turn.rejections and turn.plan_due and run.policy.judges:
         _remark(run, "The research stopped because the model gave no usable new step.")
+    elif turn.pace == "answer_now" and turn.missing:
+        _remark(run, "The research stopped early, as you asked.")
     if missing := turn.missing:
         listed = [as_markdown(goal) for goal in missing[:_MOST_LISTED_GOALS]]
         listed += [f"and {len(missing) - len(listed)} more"] * (len(missing) > len(listed))

@@ -22,7 +22,7 @@ _GAP = re.compile(
     r"( (in|by|from) (the|these|any)\b|\W*$)"
 )
 _SOURCE_LIST = re.compile(rf"(?i)\W*(sources?|references|citations)\W*(?:{MARK}\W*)*$|{MARK}:")
-_QUALIFIERS = re.compile(r"(?i)\b(default|maximum|minimum)\b")
+_NAMES_A_DEFAULT = re.compile(r"(?i)\bdefault( \w+)? is\b")
 _ENDING = re.compile(r"[.!?:;。！？]*[*_]*$")
 _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _UNCITED = " *(uncited)*"
@@ -80,7 +80,9 @@ class Checker:
         support = self._support(Statement(bare, labels_in(text), known=self._known[-_RECENT_FIGURES:], counts=counts))
         if support.fault:
             return [Part(lead + bare, withheld=support.fault)]
-        states_gap = bool(_GAP.search(bare)) and all(map(self._evidence.asked.gives, support.figures))
+        states_gap = bool(_GAP.search(bare)) and all(
+            self._evidence.asked.gives(figure) or any(map(figure.says, self._known)) for figure in support.figures
+        )
         if not self._policy.keeps_uncited and (reason := _too_weak(bare, support, self._evidence, states_gap)):
             return [Part(lead + bare, withheld=reason)]
         self._known += support.figures
@@ -166,18 +168,19 @@ def _too_weak(text: str, support: Support, evidence: Evidence, states_gap: bool)
         return support.doubt or "no passage says this"
     if text.endswith(":") or " > " in text:  # A lead-in to nothing, or an echo of a passage's heading.
         return "it does not answer the question"
-    return _misses_qualifier(content_terms(text) - evidence.asked.terms, evidence)
+    is_other_value = _is_not_the_default(content_terms(text) - evidence.asked.terms, evidence)
+    return "the passage does not give this as the default" if is_other_value else ""
 
 
-def _misses_qualifier(added: set[str], evidence: Evidence) -> str:
-    """Asked for the default, a small model gives any value that it sees. So the source must call it the default."""
-    sentences = [set(terms(sentence)) for source in evidence.sources.values() for sentence in source.sentences]
-    best = max((len(added & sentence) for sentence in sentences), default=0)
-    for qualifier in _QUALIFIERS.findall(evidence.asked.text.rpartition("\n")[2]):
-        qualified = [sentence for sentence in sentences if set(terms(qualifier)) <= sentence]
-        if qualified and 2 * max(len(added & sentence) for sentence in qualified) < best:
-            return f"the passage does not give this as the {qualifier.lower()}"
-    return ""
+def _is_not_the_default(added: set[str], evidence: Evidence) -> bool:
+    """Asked for a default, a small model gives any value that it sees, even beside a sentence that names another."""
+    sentences = [sentence for source in evidence.sources.values() for sentence in source.sentences]
+    if "default" not in evidence.asked.text.lower().rpartition("\n")[2] or not any(
+        map(_NAMES_A_DEFAULT.search, sentences)
+    ):
+        return False
+    held = {sentence: len(added & set(terms(sentence))) for sentence in sentences}
+    return 2 * max(held[sentence] for sentence in sentences if "default" in sentence.lower()) < max(held.values())
 
 
 def _before_ending(text: str, addition: str) -> str:

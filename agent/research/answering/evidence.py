@@ -1,5 +1,6 @@
 """Which passages the answer is written from, and the request that asks for it."""
 
+from collections.abc import Collection
 from itertools import chain, zip_longest
 
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from agent.state import State, Step
 
 _INSTRUCTIONS = """\
 You answer a question from passages that research found.
-- Use only the passages and notes, never your memory. Say plainly what they do not cover.
+- Use only the passages and notes, never your memory; only code may add ordinary glue. Say plainly what "the sources" do not cover.
 - End each factual sentence, and each table cell with a fact, with its passage's label, such as [3]. Write no addresses and no list of sources.
 - Give figures as the passages do, and quote only their exact words. Beside a figure that you work out, give those it comes from.
 - Begin with the answer itself or, if the passages contradict what the question assumes, with that.
@@ -42,12 +43,13 @@ def candidates(run: Run) -> list[int]:
     found = (
         _in_turns([labels[:2] for labels in met]) + _in_turns([labels[:1] for labels in unmet]) + _in_turns(met + unmet)
     )
+    picks = _in_turns([list(step.note.picks) for step in turn.observed if step.note])
     earlier = context.earlier_labels(state)
     if not turn.steps:
         return list(dict.fromkeys([*earlier, *reversed(state.passages)]))
     # Earlier passages support new findings, but do not stand in for them when a small model's search came up empty.
     carried = earlier if run.policy.judges else []
-    return list(dict.fromkeys(found[: 2 * len(met)] + carried + found))
+    return list(dict.fromkeys(found[: len(met)] + picks + found[: 2 * len(met)] + carried + found))
 
 
 def messages(run: Run, tokens: int) -> tuple[tuple[Message, ...], list[int]]:
@@ -58,8 +60,8 @@ def messages(run: Run, tokens: int) -> tuple[tuple[Message, ...], list[int]]:
     if turn.chat:
         return (Message("system", _CHAT_INSTRUCTIONS), Message("user", context.sections(earlier, turn.question))), []
 
-    def request(passages: str) -> tuple[Message, ...]:
-        question = f"Question: {defused(turn.question)}"
+    def request(passages: str, labels: Collection[int]) -> tuple[Message, ...]:
+        question = context.question(turn)
         if not run.policy.judges:
             length = (
                 "a few sentences"
@@ -71,15 +73,18 @@ def messages(run: Run, tokens: int) -> tuple[tuple[Message, ...], list[int]]:
             )
         words = turn.limits.answer_words
         instructions = _INSTRUCTIONS.format(words=words, shape=_REPORT_SHAPE * (words >= _REPORT_WORDS))
-        body = context.sections(earlier, passages, _findings(run), f"Today is {turn.time[:10]}.\n{question}")
+        body = context.sections(earlier, passages, _findings(run, labels), f"Today is {turn.time[:10]}.\n{question}")
         return Message("system", instructions), Message("user", body)
 
-    room = min(tokens - estimate_prompt(request(context.fenced(""))), budget.evidence_tokens(turn, run.model.traits))
+    room = min(
+        tokens - estimate_prompt(request(context.fenced(""), state.passages)),
+        budget.evidence_tokens(turn, run.model.traits),
+    )
     wanted = candidates(run)
     # When not even one passage fits, the oversized request shows the caller which limit is at fault.
     labels = context.within(state, wanted, room) or wanted[:1]
     passages = context.passages_text(state, labels) if run.policy.judges else _best_last(state, labels)
-    return request(context.fenced(passages)), labels
+    return request(context.fenced(passages), labels), labels
 
 
 def _best_last(state: State, labels: list[int]) -> str:
@@ -92,7 +97,7 @@ def _ranked(step: Step) -> list[int]:
     """The model's picks promote passages, but are never the only way in. A weak match needs its word."""
     assert step.observation
     picks = step.note.picks if step.note else ()
-    counts = step.observation.verdict == "found" or step.status == "done"
+    counts = step.status == "done" or (step.fell_short and step.call.tool != "calculate")
     # Once the model has picked from a search's results, only the best of the rest are worth their tokens.
     unpicked = _UNPICKED_RESULTS if picks and step.call.tool != "read" else None
     return list(dict.fromkeys([*picks, *(step.observation.labels[:unpicked] if counts else ())]))
@@ -102,9 +107,15 @@ def _in_turns(lists: list[list[int]]) -> list[int]:
     return [label for label in chain.from_iterable(zip_longest(*lists)) if label is not None]
 
 
-def _findings(run: Run) -> str:
+def _findings(run: Run, shown: Collection[int]) -> str:
     retried = {number for step in run.turn.observed for number in step.call.retries}
-    current = (step.note for step in run.turn.steps if step.call.number not in retried)
-    notes = [f"- {note.text} {as_marks(list(note.picks))}".strip() for note in current if note and note.text]
+    current = (
+        step.note for step in run.turn.steps if step.call.number not in retried or (step.note and step.note.picks)
+    )
+    notes = [
+        f"- {note.text} {as_marks([label for label in note.picks if label in shown])}".strip()
+        for note in current
+        if note and note.text
+    ]
     missing = [f"- {goal}" for goal in run.turn.missing]
     return defused("\n".join([*(["Notes:", *notes] if notes else []), *(["Not found:", *missing] if missing else [])]))

@@ -45,6 +45,7 @@ _COUNTING_WORD = re.compile(
     r"(?i)\b(the|these|those|all|other|first|last|top|following|step|option|point|phase|stage)\W*$"
 )
 _LARGEST_COUNT = 20
+_TELLING_SHARE = 0.6
 _GOOD_SHARE = 0.4
 """Of a statement's words, for a passage that the model did not cite to be taken as its source."""
 
@@ -226,7 +227,7 @@ class _Fit:
             label
             for label in labels
             if label in self._foreign_pool
-            or (label in self.cited and self.share(label) >= _GOOD_SHARE)
+            or self.share(label) >= (_GOOD_SHARE if label in self.cited else _TELLING_SHARE)
             or (
                 (label in named or not named)
                 and (label in self.cited or self.share(label) >= min(self._least, _GOOD_SHARE))

@@ -56,9 +56,9 @@ def own_plan(run: Run) -> Planned:
 
 def _tethered(run: Run, reply: PlanReply) -> PlanReply:
     """A small model drops the words that matter and adds its own. Hold it to those that it was given."""
-    state, question = run.state, clip(one_line(run.turn.question), 300)
+    state, question = run.state, clip(one_line(run.turn.typed), 300)
     read = (step.observation.text for step in run.turn.observed if step.observation and step.status == "done")
-    given = content_terms(" ".join([*(turn.question for turn in state.turns[-3:]), *read]))
+    given = content_terms(" ".join([*(turn.typed for turn in state.turns[-3:]), *read]))
 
     def tethered(proposal: Proposal) -> Proposal:
         goal = proposal.goal if len(reply.proposals) > 1 and content_terms(proposal.goal) <= given else question

@@ -34,13 +34,14 @@ _EXAMPLES = (
 )
 _MOST_SMALL_STEPS = 3
 _EARLIER_SHARE = 0.2
+_MORE_RESULTS_TOKENS = 30
 
 
 def messages(run: Run, results: list[Step], tokens: int) -> tuple[Message, ...]:
     """`results` are the finished steps to be judged in this request."""
     state, turn = run.state, run.turn
     earlier = context.within(state, context.earlier_labels(state), min(int(2 * _EARLIER_SHARE * tokens), 2_000))
-    question = f"Question: {defused(turn.question)}"
+    question, unjudged = context.question(turn), [step.call.number for step in turn.observed if not step.note]
     body = context.sections(
         context.conversation(state, min(int(_EARLIER_SHARE * tokens), 1_500 if not turn.steps else 400)),
         f"Their passages:\n{context.fenced(context.passages_text(state, earlier))}"
@@ -49,11 +50,21 @@ def messages(run: Run, results: list[Step], tokens: int) -> tuple[Message, ...]:
         f"Today is {turn.time[:10]}. Steps left: {budget.steps_left(turn)}.\n{question}"
         if run.policy.judges
         else question,
-        _listed("Plan", [_plan_line(step, step in results) for step in turn.steps if step.status != "dropped"]),
+        _listed(
+            "Plan",
+            [
+                _plan_line(step, step in results)
+                for step in turn.steps
+                if step.status != "dropped" or step.dropped_by_user
+            ],
+        ),
         *map(_result, results),
         _listed(
             "Notes", [f"{step.call.number}. {step.note.text}" for step in turn.steps if step.note and step.note.text]
         ),
+        "More results follow. Give only notes now; you will plan after the last."
+        if results and results[-1].call.number != unjudged[-1]
+        else "",
         _listed("Your last reply had faults", [f"- {correction}" for correction in turn.corrections]),
         "No step has found what it was after. Unless a weak match settles a goal, make a new plan."
         if _nothing_worked(turn)
@@ -66,7 +77,7 @@ def reviewable(run: Run, tokens: int) -> list[Step]:
     """The unjudged results that fit one request. The first always does, if need be by being cut."""
     tokens = budget.review_tokens(tokens)
     unjudged = [step for step in run.turn.observed if not step.note]
-    room = tokens - estimate_prompt(messages(run, [], tokens))
+    room = tokens - estimate_prompt(messages(run, [], tokens)) - _MORE_RESULTS_TOKENS
     results: list[Step] = []
     for step in unjudged:
         size = estimate(_result(step)) + 2
@@ -104,7 +115,7 @@ def _object(**properties: Any) -> dict[str, Any]:
 
 def _offered(run: Run) -> list[str]:
     """A small model picks tools at random, so it is offered `read` and `calculate` only when the question calls for them."""
-    question = run.turn.question
+    question = run.turn.typed
     called_for = {"read": bool(addresses_in(question)), "calculate": any(sign in question for sign in "+*^%×÷")}
     return [name for name in run.tools if run.policy.judges or called_for.get(name, True)]
 
@@ -125,8 +136,10 @@ def _plan_line(step: Step, under_review: bool) -> str:
     call = step.call
     if step.status == "done" and step.note:  # Its note says the rest.
         return f"{call.number}. done: {clip(call.goal, 100)}"
-    status: str = "ran" if step.observation and not step.note and step.observation.labels else step.status
-    status = "partly met" if step.fell_short else status
+    status: str = "not met" if step.fell_short else step.status
+    if step.observation and not step.note:
+        status = "result below" if under_review else "result still to come"
+    status += " by the user, who does not want it" * step.dropped_by_user + " (the user's own)" * call.by_user
     status += f" (retry of {call.retries[0]})" if call.retries else ""
     line = (
         f"{call.number}. {status}: {call.tool} {json.dumps(call.input and clip(call.input, 200), ensure_ascii=False)}"

@@ -36,10 +36,15 @@ def judged(state: State, results: Sequence[Step], notes: Sequence[Note]) -> tupl
 
 
 def revised(turn: Turn, reply: PlanReply) -> Planned | PlanRejected:
-    calls: list[Call] = []
+    # What the user wrote stays as it is, and what they dropped stays dropped.
+    calls = [step.call for step in turn.steps if step.open and step.call.by_user]
+    kept = {call.number for call in calls}
+    unwanted = {step.call.goal.casefold() for step in turn.steps if step.dropped_by_user}
     corrections = list(reply.corrections)
     made = {signature(step.call): step for step in turn.observed}
     for proposal in reply.proposals[:_MOST_PLANNED]:
+        if proposal.step in kept or proposal.goal.casefold() in unwanted:
+            continue
         call = _call(turn, proposal, calls)
         if not call:
             corrections.append(f'Step {proposal.step} is not open. A new step needs "goal", "tool" and "input".')

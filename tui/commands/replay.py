@@ -1,0 +1,23 @@
+"""`citewalk replay`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from agent import archive
+from agent.events import Asked
+from agent.session import Session
+from agent.settings import load_settings
+from tui.app import Citewalk
+from tui.commands.app import show
+
+DEMO = Path(__file__).parents[1] / "demo.jsonl"
+
+
+def run(arguments: Namespace) -> int:
+    flags, name = vars(arguments), str(DEMO) if arguments.demo else arguments.id or archive.latest()
+    past = archive.past_of(name)
+    # A fork of the user's own session keeps its model and sources. A file may be a stranger's, and chooses nothing.
+    setup = (
+        next(event.setup for event in reversed(past) if isinstance(event, Asked)) if archive.is_stored(name) else None
+    )
+    return show(Citewalk(Session(load_settings(flags, setup)), flags, replay=past))

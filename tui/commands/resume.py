@@ -1,0 +1,13 @@
+"""`citewalk resume`."""
+
+from argparse import Namespace
+
+from agent import archive
+from agent.session import Session
+from tui.app import Citewalk
+from tui.commands.app import show
+
+
+def run(arguments: Namespace) -> int:
+    flags = vars(arguments)
+    return show(Citewalk(Session.open(arguments.id or archive.latest(), flags), flags))
