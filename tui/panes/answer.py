@@ -43,9 +43,8 @@ class AnswerPane(Page):
             is_new_question = len(state.turns) != len(self._state.turns)
             self._state, self._draft = state, draft
             self._earlier = _EARLIER_AT_FIRST if is_new_question else self._earlier
+            self._is_at_end |= is_new_question
             self.redraw()
-            if is_new_question:
-                self.scroll_end(animate=False, immediate=True)
 
     def action_scroll_up(self) -> None:
         self._draw_earlier()

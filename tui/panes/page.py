@@ -33,6 +33,7 @@ class Page(ScrollView, can_focus=True):
         self.title = title
         self._lines: list[Strip] = []
         self._labels = ("", "")
+        self._is_at_end = True
         self.set_title(title)
 
     def set_title(self, text: str) -> None:
@@ -56,11 +57,17 @@ class Page(ScrollView, can_focus=True):
             self.set_height(len(self._lines))
 
     def set_height(self, height: int) -> None:
-        was_at_end = self.scroll_offset.y >= self.max_scroll_y
+        was_at_end = self._is_at_end
         self.virtual_size = Size(0, height)
         if self.follows_end and was_at_end:
             self.scroll_to(y=max(height - self.size.height, 0), animate=False, immediate=True, force=True)
+        self._is_at_end = was_at_end or not self.max_scroll_y
         self.refresh()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        """Following stops when the user scrolls back, not when a resize moves the end."""
+        super().watch_scroll_y(old_value, new_value)
+        self._is_at_end = new_value >= self.max_scroll_y
 
     def on_resize(self) -> None:
         self.redraw()

@@ -53,7 +53,7 @@ class StepsPane(Page):
     def show(self, turn: Turn | None, passages: dict[int, Passage]) -> None:
         if turn is not self.turn:
             if not (turn and self.turn and (turn.time, turn.question) == (self.turn.time, self.turn.question)):
-                self._cursor = None
+                self._cursor, self._is_at_end = None, True
             self.turn, self._passages = turn, passages
             self._list()
 
@@ -76,7 +76,7 @@ class StepsPane(Page):
             self._select(min(max(self._selected_index + by, 0), len(self._entries) - 1))
 
     def action_follow(self) -> None:
-        self._cursor = None
+        self._cursor, self._is_at_end = None, True
         self.redraw()
         self.scroll_end(animate=False, immediate=True)
 
