@@ -109,7 +109,10 @@ class Turn(Record, frozen=True):
             if step.is_met or step.call.number in settled:
                 settled |= {step.call.number, *step.call.retries}
         met = {self.step(number).call.goal.casefold() for number in settled}
-        goals = (step.call.goal for step in self.steps if step.status != "dropped" and not step.call.retries)
+        # A step that the model dropped was no longer needed, unless the answer itself admits to a gap.
+        admits_gap = any(part.kind == "gap" for part in self.answer)
+        wanted = (step for step in self.steps if step.status != "dropped" or (admits_gap and not step.dropped_by_user))
+        goals = (step.call.goal for step in wanted if not step.call.retries)
         return list(dict.fromkeys(goal for goal in goals if goal.casefold() not in met))
 
 

@@ -15,9 +15,7 @@ _TARGET_CHARS = 300
 _LONGEST_CHARS = 480
 _HEADING_CHARS = 70
 # The page's own footnote marks would be mistaken for passage labels. `argv[1]` and `= [1, 2]` are left alone.
-_FOOTNOTES = regex.compile(
-    r"(?:(?<=^|[.,;:!?\"”。])|(?<=\p{L}{2}) (?=\[\d+\][.,;]))(?:\[(?:\d{1,3}|note \d+|citation needed)\])+"
-)
+_FOOTNOTES = regex.compile(r"(?<=^|[.,;:!?\"”。])(?:\[(?:[1-9]\d{0,2}|note \d+|citation needed)\])+")
 
 
 class Row(Record, frozen=True):
@@ -46,6 +44,8 @@ class Block(Record, frozen=True):
 class Document(Record, frozen=True):
     origin: Origin
     blocks: tuple[Block, ...]
+    lines: str = ""
+    """A text file as it stands, for `#lines=`."""
     is_snippet: bool = False
     """Whether it is only what a search result said of a page that could not be read."""
 
@@ -83,7 +83,7 @@ class Outline:
         self.path = self.path[: len(self._open)]
 
 
-def document(origin: Origin, blocks: Iterable[Block], *, is_snippet: bool = False) -> Document:
+def document(origin: Origin, blocks: Iterable[Block], *, lines: str = "", is_snippet: bool = False) -> Document:
     """The one door by which outside text enters: it is cleaned and cut to size here."""
     title = clip(one_line(origin.title), 150) or clip(one_line(origin.address), 150)
     origin = replace(origin, title=title, date=clip(one_line(origin.date or ""), 30) or None)
@@ -93,7 +93,7 @@ def document(origin: Origin, blocks: Iterable[Block], *, is_snippet: bool = Fals
             replace(block, links=tuple(Link(link.text, link.address.removeprefix(root)) for link in block.links))
             for block in blocks
         )
-    return Document(origin, tuple(chain.from_iterable(map(_pieces, blocks))), is_snippet)
+    return Document(origin, tuple(chain.from_iterable(map(_pieces, blocks))), lines, is_snippet)
 
 
 def _pieces(block: Block) -> Iterator[Block]:

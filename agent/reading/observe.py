@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from agent.reading.bm25 import Match, Wording, matches_in
 from agent.reading.document import Document
 from agent.reading.findings import Findings, Focus, assembled
-from agent.reading.overview import BROAD_GOAL, BROAD_SCALE, overview
+from agent.reading.overview import BROAD_GOAL, BROAD_SCALE, overview, topic_of
 from agent.reading.parts import part_around, show_part
 from agent.reading.ranking import Ranking, Scorer, rank, wording_of
 from agent.reading.selection import link_line, links_for, select, weak_preface
@@ -25,6 +25,8 @@ def _observe(document: Document, fragment: str, focus: Focus, scorer: Scorer | N
     is_broad = not focus.goal.strip() or bool(BROAD_GOAL.search(focus.goal))
     roomy = focus.chars if focus.fill else min(focus.chars * BROAD_SCALE, focus.most_chars or focus.chars * BROAD_SCALE)
     if fragment and (part := show_part(document, fragment, roomy)):
+        return part
+    if is_broad and (topic := topic_of(focus.goal, document)) and (part := show_part(document, topic, roomy)):
         return part
     if is_broad and (findings := _whole(document, focus.goal, roomy) or overview(document, roomy)):
         return findings

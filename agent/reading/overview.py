@@ -6,11 +6,14 @@ from itertools import groupby
 
 from agent.reading.document import Block, Document
 from agent.reading.findings import Findings
+from agent.reading.words import content_terms, content_words
 from agent.records import Passage
 from agent.text import clip
 
 BROAD_GOAL = re.compile(
-    r"summar|overview|outline|\bgist\b|tl;?dr|(main|key) (points|ideas|findings|takeaways|topics|arguments)"
+    r"\bsummari[sz]e|\b(summary|overview|outline|the gist) of\b|\b(an?|brief|short) (summary|overview|outline)\b(?! \w)"
+    r"|^\W*(summary|overview|outline)\W*$|^outline\b|\btl;?dr"
+    r"|(main|key) (points|ideas|findings|takeaways|topics|arguments)"
     r"|what (is|'s|are) (this|the|it|that)\b.{0,20} about|table of contents"
     r"|(whole|entire) (page|document|file|paper|report)"
     r"|zusammenfass|fasse .* zusammen|\br[ée]sum(é|ez|er|en|ir|o)\b|résume|riassum|samenvat"
@@ -19,8 +22,17 @@ BROAD_GOAL = re.compile(
 )
 BROAD_SCALE = 3
 """How many times larger than usual such an observation may be."""
+_WHOLE_THINGS = (
+    "document page file pdf report paper book article text content section chapter give write brief short main key"
+)
 _SHORTEST_OPENING = 40
 _SLICES = 12
+
+
+def topic_of(goal: str, document: Document) -> str:
+    """What a broad goal asks about, other than the document itself."""
+    own = content_terms(f"{_WHOLE_THINGS} {document.origin.title} {document.origin.address}")
+    return " ".join(word for word in content_words(BROAD_GOAL.sub(" ", goal)) if not content_terms(word) <= own)
 
 
 def overview(document: Document, chars: int) -> Findings | None:

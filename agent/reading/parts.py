@@ -4,15 +4,14 @@ import re
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from msgspec.structs import replace
-
 from agent.errors import StepError
 from agent.reading.bm25 import Match
 from agent.reading.document import Block, Document
+from agent.reading.document import document as make_document
 from agent.reading.findings import Findings, assembled
 from agent.reading.selection import fitted
 
-_RANGE = re.compile(r"(page|row|line|part)s?=(\d{1,9})(?:(-)(\d{1,9})?)?", re.IGNORECASE)
+_RANGE = re.compile(r"(page|row|line|part)s?=(\d{1,9})(?:(-)(\d{1,9})?)?(?:&skip=(\d{1,9}))?", re.IGNORECASE)
 Span = tuple[int, int]
 _SPANS: dict[str, Callable[[Block, int], Span | None]] = {
     "page": lambda block, _: (block.page, block.page) if block.page else None,
@@ -27,8 +26,8 @@ def show_part(document: Document, fragment: str, chars: int) -> Findings | None:
     if span := _RANGE.fullmatch(fragment.strip()):
         unit, first = span[1].lower(), int(span[2])
         last = int(span[4]) if span[4] else 10**9 if span[3] else first
-        document = _trimmed_to_lines(document, first, last) if unit == "line" else document
-        positions = _in_range(document, unit, first, last)
+        document = _as_lines(document, first, last) if unit == "line" and document.lines else document
+        positions = _in_range(document, unit, first, last)[int(span[5] or 0) :]
     else:
         unit, positions = "part", _under_heading(document, unquote(fragment))
     if not positions:
@@ -68,15 +67,12 @@ def _in_range(document: Document, unit: str, first: int, last: int) -> list[int]
     raise StepError(f"That range holds no text. Its {unit}s run from 1 to {max(end for _, end in spans.values())}.")
 
 
-def _trimmed_to_lines(document: Document, first: int, last: int) -> Document:
-    def trimmed(block: Block) -> Block:
-        if block.kind != "code" or not block.lines or block.lines[1] < first or block.lines[0] > last:
-            return block
-        start, end = block.lines
-        lines = block.text.split("\n")[max(first - start, 0) : last - start + 1]
-        return replace(block, text="\n".join(lines), lines=(max(first, start), min(last, end)))
-
-    return replace(document, blocks=tuple(map(trimmed, document.blocks)))
+def _as_lines(whole: Document, first: int, last: int) -> Document:
+    lines, first = whole.lines.rstrip("\n").split("\n"), max(first, 1)
+    wanted = lines[first - 1 : last]
+    if not "".join(wanted).strip():
+        raise StepError(f"That range holds no text. Its lines run from 1 to {len(lines)}.")
+    return make_document(whole.origin, [Block("\n".join(wanted), kind="code", lines=(first, first + len(wanted) - 1))])
 
 
 def _under_heading(document: Document, wanted: str) -> list[int]:
@@ -85,7 +81,8 @@ def _under_heading(document: Document, wanted: str) -> list[int]:
         return []
     unnumbered = re.compile(rf"(?:[a-z]?[\d-]+-)?{re.escape(slug)}")
     for fits in (slug.__eq__, unnumbered.fullmatch, unnumbered.match, lambda known: f"-{slug}-" in f"-{known}-"):
-        if heading := next((heading for heading, known in slugs.items() if fits(known)), None):
+        fitting = [heading for heading, known in slugs.items() if fits(known)]
+        if heading := min(fitting, key=lambda heading: heading.casefold() != wanted.casefold(), default=None):
             return [position for position, block in enumerate(document.blocks) if heading in block.path]
     return []
 
@@ -94,6 +91,9 @@ def _onward(document: Document, unit: str, left: list[int]) -> str:
     before, start, end = (_SPANS[unit](document.blocks[at], at) for at in (left[0] - 1, left[0], left[-1]))
     if unit != "part" and start and end and (not before or before[1] < start[0]):
         return f"{document.origin.address}#{'lines' if unit == 'line' else unit}={start[0]}-{end[1]}"
+    if unit == "line" and start and end:  # Cut within one long line: go on with its later parts.
+        shown = sum(block.lines == start for block in document.blocks[: left[0]])
+        return f"{document.origin.address}#lines={start[0]}-{end[1]}&skip={shown}"
     return f"{document.origin.address}#part={left[0] + 1}-{left[-1] + 1}"
 
 

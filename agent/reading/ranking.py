@@ -14,6 +14,7 @@ Strength = Literal["clear", "fair", "weak", "none"]
 
 _RERANKED = 56
 _WORD_RANK_WEIGHT = 0.6
+_NEGATION = re.compile(r"(?i)\b(?:no|not|never|cannot|without|nicht|kein\w*|pas|não|не)\b|n[’']t")
 _IDENTIFIER = re.compile(r"\b[a-z]\w+(?:[._][a-z]\w+)+")
 _DEFINITION_BONUS = 3.0
 """For the entry that defines an identifier in the query, over the many that mention it."""
@@ -104,7 +105,10 @@ def _distinct(query: str, matches: list[Match]) -> tuple[list[Match], list[Match
         telling = {term for term in said if any(map(str.isdigit, term))}
         telling |= content_terms(" ".join(names(match.block.text))) | asked & set(terms(match.in_context))
         if match.block.row or not any(
-            other.document is not match.document and telling <= known and len(said - known) <= len(said) // 10
+            other.document is not match.document
+            and telling <= known
+            and len(said - known) <= len(said) // 20
+            and _NEGATION.findall(other.block.text) == _NEGATION.findall(match.block.text)
             for other, known in head
         ):
             head.append((match, set(terms(match.in_context))))

@@ -69,7 +69,8 @@ def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str
             chars, _CLEAR_CHARS if ranking.strength == "clear" and not is_open else _WEAK_CHARS if is_weak else chars
         )
     if focus.sparing and not is_open:
-        order = _with_sequels(order[:_ALWAYS_SHOWN])
+        # A small model takes an example's values for the rule.
+        order = _with_sequels(([match for match in order if match.block.kind != "code"] or order)[:_ALWAYS_SHOWN])
     else:
         order = _with_section(order, int(0.8 * chars) if is_open else _SHORT_SECTION_CHARS)
         order = _with_tables(_with_sequels(order))

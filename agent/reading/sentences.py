@@ -15,6 +15,7 @@ _CLOSING = rf"[\"'”’»)）」』*_]*+(?: ?{MARK})*+"
 _END = regex.compile(
     rf"`[^`\n]*`(*SKIP)(*FAIL)"
     rf"|(?:[!?؟।]|\.(?<!{_ABBREVIATION}\.)(?!(?<=\b\d\d?\.) {_MONTH_AFTER_DAY})){_CLOSING}(?=\s++[^\p{{Ll}}\[【])"
+    rf"|(?:(?<={MARK})\.|\.(?: ?{MARK})++|(?<=\w{{3}})\.(?= \w+_\w))(?=\s++\p{{Ll}})"  # Before an identifier.
     rf"|[。！？]{_CLOSING}(?=\s*+[^\[【])"
 )
 

@@ -75,7 +75,13 @@ def _offer_for_review(run: Run, before: Turn) -> None:
 
 def _wants_plan(run: Run) -> bool:
     turn, policy = run.turn, run.policy
-    if not run.model or not turn.plan_due or turn.rejections >= _MOST_REJECTIONS or _is_cut_off(run):
+    if (
+        not run.model
+        or not turn.plan_due
+        or turn.rejections >= _MOST_REJECTIONS
+        or _is_cut_off(run)
+        or _goes_in_circles(turn)
+    ):
         return False
     # A model that is not trusted to judge is asked again only to mend a failure.
     may_mend = bool(turn.missing) and turn.revision < (policy.most_revisions or 0)
@@ -87,6 +93,18 @@ def _has_nothing_to_go_on(run: Run) -> bool:
     turn = run.turn
     chose_no_steps = turn.revision > 0 and (turn.chat or bool(run.state.passages))
     return not turn.steps and not chose_no_steps
+
+
+def _goes_in_circles(turn: Turn) -> bool:
+    """Whether the last few rounds only reworded the goals of earlier calls, and brought no new passage."""
+    made, labels, fruitful = set[tuple[str, str | None]](), set[int](), 0
+    for step in turn.observed:
+        found = set(step.observation.labels if step.observation else ())
+        if (step.call.tool, step.call.input) not in made or not found <= labels:
+            fruitful = max(fruitful, step.revision)
+        made.add((step.call.tool, step.call.input))
+        labels |= found
+    return not turn.unheard and max((step.revision for step in turn.observed), default=0) - fruitful >= _MOST_REJECTIONS
 
 
 def _is_cut_off(run: Run) -> bool:

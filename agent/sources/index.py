@@ -144,7 +144,10 @@ def _add(database: sqlite3.Connection, path: str, short: str, stamp: str, *, is_
         is_no_loss = isinstance(error, NotTextError) and not is_named and not _UNSUPPORTED_DOCUMENT.search(path)
         database.execute(insert, (path, stamp, "" if is_no_loss else str(error), None))
         return
-    number = database.execute(insert, (path, stamp, None, zlib.compress(msgspec.msgpack.encode(document), 1))).lastrowid
+    number = database.execute(
+        insert,
+        (path, stamp, None, zlib.compress(msgspec.msgpack.encode(msgspec.structs.replace(document, lines="")), 1)),
+    ).lastrowid
     database.executemany(bm25.INSERT, bm25.rows_of(document, number or 0))
 
 

@@ -27,6 +27,7 @@ _UNIT = (
     r"(?:(?:square|cubic|nautical|degrees?) )?[°µA-Za-z_]+(?:\*\*-?\d|[²³])?(?:(?:/| per )[A-Za-z]+(?:\*\*\d|[²³])?)?"
 )
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SHORT_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 _UNIT_ALIASES = {"C": "degC", "F": "degF", "KB": "kB", "kmh": "km/h", "stones": "stone"}
 _MATH_FUNCTIONS = ("sqrt", "log", "log2", "log10", "exp", "sin", "cos", "tan", "floor", "ceil")
 _OPERATORS: dict[type, object] = {
@@ -40,6 +41,7 @@ _OPERATORS: dict[type, object] = {
     ast.UAdd: operator.pos,
 }
 _REWRITES = (
+    (rf"(?i)[$€£¥]({_NUMBER})(k|m|bn?)\b", lambda match: f"{match[1]} {_SHORT_SCALES[match[2].lower()]}"),
     (r"(?i)^\s*(?:what is|calculate|convert)\s+|[$€£¥]|[=?]\s*$", ""),
     (r"×|(?<=[\d)] )x(?= [\d(])", "*"),
     ("÷", "/"),
@@ -47,7 +49,11 @@ _REWRITES = (
     (r"\^", "**"),
     (rf"(?i)({_NUMBER}) ?({'|'.join(_SCALES)})\b", lambda match: f"({match[1]}*{_SCALES[match[2].lower()]})"),
     (r"(?i) ?\bper ?cent\b", "%"),
-    (rf"^([^%]+?) ?([-+]) ?({_NUMBER}) ?%$", r"(\1)*(1\2\3/100)"),
+    # Each percentage that is added or taken away is a share of all before it.
+    (
+        rf"^([^%]+?)((?: ?[-+] ?{_NUMBER} ?%)+)$",
+        lambda match: f"({match[1]})" + re.sub(r"([^%]+)%", r"*(1\1/100)", match[2]),
+    ),
     (rf"({_NUMBER}) ?% of\b", r"\1/100*"),
     (rf"({_NUMBER}) ?%(?! ?[\d(])", r"(\1/100)"),
     (r"(?<![\w.])0+(?=\d)", ""),
@@ -61,6 +67,8 @@ class Calculate:
 
     async def run(self, given: str, focus: Focus, state: State) -> Findings:
         text = f"{given} = {await in_thread(evaluate, given)}"
+        if len(set(re.findall(r"\b[kKMGT]i?B\b|bytes?", given))) > 1 and re.search(r"\b[kKMGT]B\b", given):
+            text += " (with 1 kB = 1000 bytes; write KiB, MiB or GiB for 1024)"
         passage = Passage(Origin("calculation", "Calculation"), clip(text, focus.chars - 40), kind="calculation")
         return Findings("found", (passage,), (0,))
 

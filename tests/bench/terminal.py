@@ -127,8 +127,8 @@ def typing(model, command, label):
         terminal.drain(1.5)
         terminal.wait_for("Writing the answer", "How tall?\r")
         samples = []
-        for letter in "αβγδεζηθικλμνξοπρστυφχψω" * 2:
-            samples.append(terminal.wait_for(letter, "\x7f" + letter))
+        for letter in "αβγδεζηθικλμνξοπρστυφχψωабвгдежзиклмнопрстуфхцчш":
+            samples.append(terminal.wait_for(letter, letter))
             terminal.drain(0.06)
         terminal.wait_for("nswered ·")
         terminal.drain(1)

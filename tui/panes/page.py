@@ -67,6 +67,7 @@ class Page(ScrollView, can_focus=True):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         """Following stops when the user scrolls back, not when a resize moves the end."""
         super().watch_scroll_y(old_value, new_value)
+        self.vertical_scrollbar.position = new_value  # Textual leaves out a bar that is only about to show.
         self._is_at_end = new_value >= self.max_scroll_y
 
     def on_resize(self) -> None:

@@ -52,7 +52,11 @@ def is_readable(start: bytes, name: str) -> bool:
 def extract(content: bytes, origin: Origin, media_type: str = "") -> Document:
     """`origin.title` is kept when the content has no title of its own."""
     found = _read(content, origin.source, media_type)
-    result = document(replace(origin, title=found.title or origin.title, date=found.date or origin.date), found.blocks)
+    result = document(
+        replace(origin, title=found.title or origin.title, date=found.date or origin.date),
+        found.blocks,
+        lines=found.lines,
+    )
     if not result.blocks:
         raise StepError("It holds no text.")
     return result
@@ -74,4 +78,5 @@ def _read(content: bytes, source: str, media_type: str) -> Extracted:
         if len(content) > _LARGEST_HTML:
             raise StepError(f"It is larger than {_LARGEST_HTML // 10**6} MB, the limit for HTML.")
         return html.read_page(text, source)
-    return _TEXT_READERS.get(suffix, plain.read_code)(re.sub("\r\n?", "\n", text), source)
+    text = re.sub("\r\n?", "\n", text)
+    return replace(_TEXT_READERS.get(suffix, plain.read_code)(text, source), lines=text)

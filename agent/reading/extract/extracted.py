@@ -8,3 +8,4 @@ class Extracted(Record, frozen=True):
     blocks: list[Block]
     title: str = ""
     date: str | None = None
+    lines: str = ""

@@ -19,7 +19,7 @@ from agent.reading.extract.structure import blocks_of
 
 _UNREAD_TAGS = {
     *("head", "script", "style", "noscript", "template", "svg", "iframe"),
-    *("nav", "footer", "button", "select", "textarea", "dialog"),
+    *("nav", "footer", "select", "textarea", "dialog"),
 }
 _UNREAD_CLASSES = {
     *("navheader", "navfooter", "sphinxsidebar", "headerlink", "footnote-reference"),  # DocBook and Sphinx
@@ -28,6 +28,8 @@ _UNREAD_CLASSES = {
 }
 _UNREAD_ROLES = frozenset(("navigation", "contentinfo", "search", "dialog", "alertdialog"))
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_FOLDED = re.compile(r"accordion|faq|tab-?pane|answer")
+"""Hidden only until the reader clicks."""
 _FOOTNOTE = re.compile(r"\s*\[?\s*(\d{1,3}|[a-z*†])\s*\]?\s*")
 
 _WALL_CHARS = 700
@@ -39,13 +41,13 @@ _WALLS = {
     "needs JavaScript": r"(enable|turn on|requires?|needs?) javascript"
     r"|javascript (is|must be) (required|disabled|enabled)",
     "is behind a login": r"(sign|log) ?in (is required|required|to (continue|read|view|see|access))"
-    r"|subscribe to (continue|read)|must (be logged|log|sign) in",
+    r"|subscribe to (continue|read)|must (be logged|log|sign) in (to|before|first)",
 }
 
 
 def read_page(text: str, source: str) -> Extracted:
     tree = parse(text)
-    title = tree.findtext(".//title") or tree.xpath("string(.//h1)")
+    title = tree.xpath("string(.//title[not(ancestor::svg)])") or tree.xpath("string(.//h1)")
     date = _date(tree)
     scripted = tree.find(".//script") is not None
     asks_password = tree.find(".//input[@type='password']") is not None
@@ -65,9 +67,22 @@ def parse(text: str) -> HtmlElement:
 
 def read_fragment(tree: HtmlElement, source: str) -> list[Block]:
     """For HTML that is all content. It prunes the tree."""
+    for icon in tree.xpath(".//td//svg[@aria-label or title]"):  # Often the cell's only content: a tick or a cross.
+        icon.tail = f"{icon.get('aria-label') or icon.findtext('title') or ''}{icon.tail or ''}"
     for element in [element for element in tree.iterdescendants() if _is_unread(element)]:
         element.drop_tree()
+    for element in tree.iter("sup", "del", "s", "strike"):
+        _spell_out(element)
     return blocks_of(tree, source)
+
+
+def _spell_out(element: HtmlElement) -> None:
+    """Put into words what only the type showed, or 2 to the 31st would read as 231, and an old price as today's."""
+    text = element.text_content()
+    if element.tag != "sup" and text.strip():
+        element.text, element.tail = f"(struck out: {element.text or ''}", f"){element.tail or ''}"
+    elif re.fullmatch(r"[−–+-]?\d+", text):
+        element.text = f"^{element.text or ''}"
 
 
 def _is_unread(element: HtmlElement) -> bool:
@@ -77,6 +92,12 @@ def _is_unread(element: HtmlElement) -> bool:
         is_mark = _FOOTNOTE.fullmatch(text) and ("[" in text or element.xpath("boolean(.//a|parent::a)"))
         if is_mark or "reference" in element.get("class", ""):
             return True
+    if tag == "button":  # On a page of questions and answers, each question is one.
+        return not element.xpath(
+            "boolean(@aria-expanded|ancestor::h2|ancestor::h3|ancestor::h4|ancestor::h5|ancestor::dt)"
+        )
+    if element.get("role") in ("tabpanel", "region") or _FOLDED.search(element.get("class", "")):
+        return tag in _UNREAD_TAGS
     if tag in _UNREAD_TAGS or not element.attrib or tag == "body":
         return tag in _UNREAD_TAGS
     return (

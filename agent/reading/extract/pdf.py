@@ -21,6 +21,7 @@ _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? +[^\W\d_]")
 _SENTENCE_ENDS = (".", "!", "?", "。", "”", '"')
 _LONGEST_HEADING = 90
 _DOT_LEADER = re.compile(r"(?: ?\.){5,} ?")
+_REFERENCE = re.compile(r"(?<=[a-z]{3})(?<!\bare)(?<!returns) \[[1-9]\d{0,2}\](?=[.,;])")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 
@@ -129,7 +130,7 @@ def _blocks(lines: list[_Line], bookmarks: dict[int, list[tuple[int, str]]]) -> 
             if index not in headings or is_last:
                 paragraph.append(line.text)
             if paragraph and (is_last or (len(line.text) < short and line.text.endswith(_SENTENCE_ENDS))):
-                yield Block(" ".join(paragraph), outline.path, page=page)
+                yield Block(_REFERENCE.sub("", " ".join(paragraph)), outline.path, page=page)
                 paragraph = []
 
 

@@ -93,8 +93,6 @@ class _Walk:
     def _inline(self, element: HtmlElement) -> None:
         if element.tag == "a" and (link := self._link(element)):
             self._links.append(link)
-        elif element.tag == "sup" and re.fullmatch(r"[−–+-]?\d+", element.text_content()):
-            self._text.append("^")  # Or 10 to the 3rd would read as 103.
         self._children(element)
 
     def _link(self, anchor: HtmlElement) -> Link | None:

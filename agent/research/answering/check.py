@@ -6,28 +6,23 @@ from collections.abc import Iterator
 from agent.marks import MARK, as_marks, labels_in, rewrite_marks, without_marks
 from agent.reading.words import content_terms, language, terms
 from agent.records import Part
-from agent.research.answering import figures
+from agent.research.answering import numerals
 from agent.research.answering.figures import Figure
+from agent.research.answering.gaps import states_only_a_gap
 from agent.research.answering.pieces import Piece
 from agent.research.answering.support import Evidence, Statement, Support
 from agent.research.policy import Policy
 
-_GAP = re.compile(
-    r"(?i)\b(sources?|passages?|documents?|docs|notes|research|evidence|results|pages?|text|excerpts?|I|we)\b[^.]{0,40}"
-    r"(\bnot|n[’']t|\bnever) (\w+ ){0,2}(say|state|give|mention|cover|specify|include|contain|show|provide|list|find"
-    r"|address|explain|describe|report|name|confirm|tell|indicate|identify|answer|support|discuss|establish)"
-    r"|\b(sources?|passages?|documents?|docs|I|we) (\w+ ){1,2}(no|nothing)\b"
-    r"|\b(no|none of the|neither|nothing in the) (\w+ ){0,2}(information|mention|sources?|passages?|evidence)\b"
-    r"|(\bnot|n[’']t) (be )?(found|stated|covered|specified|mentioned|given|shown|determined|confirmed)"
-    r"( (in|by|from) (the|these|any)\b|\W*$)"
+_SOURCE_LIST = re.compile(rf"(?i)\W*(sources?|references|citations)\W*(?:{MARK}\W*)*$|{MARK}:? *<?(https?://|/)")
+_OTHER_MARKS = re.compile(
+    r"(?i)[\[【](?:(?:passage|source)s? )?(\d{1,5})(?:†[^\]】]*|, pp?\. ?[\d–-]+)?[\]】](?:\(\S+\))?"
 )
-_SOURCE_LIST = re.compile(rf"(?i)\W*(sources?|references|citations)\W*(?:{MARK}\W*)*$|{MARK}:")
+_BRACKETED = re.compile(rf"`[^`]*`|(?P<code>[A-Za-z_][\w.]*)?(?P<list>{MARK})")
 _NAMES_A_DEFAULT = re.compile(r"(?i)\bdefault( \w+)? is\b")
 _ENDING = re.compile(r"[.!?:;。！？]*[*_]*$")
 _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _UNCITED = " *(uncited)*"
 _FEWEST_CLAIM_TERMS = 3
-_RECENT_FIGURES = 12
 
 
 class Checker:
@@ -36,17 +31,24 @@ class Checker:
         self._policy = policy
         self._written = ""
         self._known: list[Figure] = []
+        self._previous: list[Figure] = []
         self._owed_lead: str | None = None
         self._table: list[list[str]] = []
         self._items = 0
+        self._follows_code = False
 
     def check(self, piece: Piece) -> list[Part]:
         lead = self._lead(piece)
         if piece.kind != "row":
             self._table = []
         if piece.kind == "code":  # It cannot be checked, and a small model's is seldom right.
+            self._follows_code = True
             return [Part(lead + piece.text, "code")] if self._policy.keeps_uncited else []
-        if _SOURCE_LIST.match(piece.text) or not without_marks(piece.text).strip():
+        is_only_marks = not without_marks(piece.text).strip()
+        if is_only_marks and self._follows_code and (labels := self._valid(piece.text)):
+            return [Part(lead + as_marks(labels))]
+        self._follows_code = False
+        if is_only_marks or _SOURCE_LIST.match(piece.text):
             self._owed_lead = lead
             return []
         if piece.kind == "heading":
@@ -76,24 +78,23 @@ class Checker:
         if not self._policy.judges and bare in self._written:  # Small models go round in circles.
             return []
         self._written += f" {bare}"
-        counts = frozenset({self._items, self._items + 1})
-        support = self._support(Statement(bare, labels_in(text), known=self._known[-_RECENT_FIGURES:], counts=counts))
+        counts, is_gap = frozenset({self._items, self._items + 1}) - {0, 1}, states_only_a_gap(bare)
+        support = self._support(Statement(bare, labels_in(text), "", self._known, self._previous, counts, is_gap))
         if support.fault:
             return [Part(lead + bare, withheld=support.fault)]
-        states_gap = bool(_GAP.search(bare)) and all(
-            self._evidence.asked.gives(figure) or any(map(figure.says, self._known)) for figure in support.figures
-        )
-        if not self._policy.keeps_uncited and (reason := _too_weak(bare, support, self._evidence, states_gap)):
+        if not self._policy.keeps_uncited and (reason := _too_weak(bare, support, self._evidence, is_gap)):
             return [Part(lead + bare, withheld=reason)]
-        self._known += support.figures
+        self._known, self._previous = self._known + support.figures, support.figures
+        if is_gap:
+            return [Part(lead + bare, "gap")]
         is_claim = support.figures or (
             len(content_terms(bare)) >= _FEWEST_CLAIM_TERMS and not bare.rstrip("*").endswith(":")
         )
-        if support.doubt and is_claim and not states_gap:
+        if not is_claim and self._policy.keeps_uncited:  # Such as "Yes", which has no words to compare.
+            return [Part(lead + self._with_labels(text, labels_in(text) and (support.labels or self._valid(text))))]
+        if support.doubt:
             return [Part(lead + _before_ending(bare, _UNCITED), "uncited")]
-        needs_no_marks = (states_gap or (not is_claim and self._policy.keeps_uncited)) and not labels_in(text)
-        labels = [] if support.doubt or needs_no_marks else support.labels
-        return [Part(lead + self._with_labels(text, labels), "gap" if states_gap and not labels else "prose")]
+        return [Part(lead + self._with_labels(text, support.labels))]
 
     def _row(self, lead: str, text: str) -> Iterator[Part]:
         """Each cell is checked alone. One that fails is left empty, and the table keeps its shape."""
@@ -109,7 +110,7 @@ class Checker:
             above = [
                 figure
                 for earlier in self._table[1:-1]
-                for figure in figures.claimed("".join(earlier[column : column + 1]))
+                for figure in numerals.claimed("".join(earlier[column : column + 1]))
             ]
             context = f"a {row[0]} {''.join(header[column : column + 1])}"
             is_total = re.search(r"(?i)total|sum|average|mean|differen|change|ratio|combined|gap", row[0])
@@ -118,7 +119,7 @@ class Checker:
                 labels_in(cell) or labels_in(text),
                 context,
                 above if is_total else in_row,
-                frozenset({len(self._table) - 2}),
+                counts=frozenset({len(self._table) - 2}),
             )
             support = self._support(statement)
             if support.fault:
@@ -143,13 +144,23 @@ class Checker:
         return [label for label in labels_in(text) if label in self._evidence.sources]
 
     def _protected(self, text: str) -> str:
-        """`argv[1]` is code and not a citation, if a passage has it."""
+        """Bring other forms of citation to ours, and set as code the brackets that are data, such as `argv[1]`."""
 
         def protect(match: re.Match[str]) -> str:
-            is_code = match[1] and any(match[1] in source.text for source in self._evidence.sources.values())
-            return f"`{match[1]}`" if is_code else match[0]
+            if not match["list"]:
+                return match[0]
+            numbers = list(map(int, re.findall(r"\d+", match["list"])))
+            is_quoted = (match["code"] or numbers[1:]) and any(
+                match[0] in source.text for source in self._evidence.sources.values()
+            )
+            return (
+                f"`{match[0]}`"
+                if is_quoted or 0 in numbers or (numbers[0] > 1_500 and not self._valid(match[0]))
+                else match[0]
+            )
 
-        return re.sub(r"`[^`]*`|([A-Za-z_][\w.]*\[\d+\])", protect, text)
+        parts = re.split(r"(`[^`]*`)", _BRACKETED.sub(protect, text))
+        return "".join(part if part.startswith("`") else _OTHER_MARKS.sub(r"[\1]", part) for part in parts)
 
     @staticmethod
     def _with_labels(text: str, labels: list[int]) -> str:
@@ -159,10 +170,10 @@ class Checker:
         return rewrite_marks(_before_ending(kept, f" {as_marks(added)}"), list) if added else kept
 
 
-def _too_weak(text: str, support: Support, evidence: Evidence, states_gap: bool) -> str:
+def _too_weak(text: str, support: Support, evidence: Evidence, is_gap: bool) -> str:
     """A small model's sentence must add something to the question, and what it adds must be in its passages."""
     adds_an_option = bool(set(re.findall(r"(?<!\w)--?\w[\w-]*", text)) - set(evidence.asked.text.split()))
-    if states_gap or (content_terms(text) <= evidence.asked.terms and not adds_an_option):
+    if is_gap or (content_terms(text) <= evidence.asked.terms and not adds_an_option):
         return "it does not answer the question"
     if support.doubt or not support.labels:
         return support.doubt or "no passage says this"

@@ -23,11 +23,16 @@ class Splitter:
     def __init__(self) -> None:
         self.taken = ""
         self._fence = ""
+        self._last_start = ""
+        """What the last line was. Indentation means code, except under a list item."""
 
     def pieces(self, text: str, *, is_whole: bool) -> Iterator[Piece]:
         """`text` is the reply so far. Yields each piece once, as soon as it is certain to be complete."""
         while piece := self._next(text, is_whole):
             self.taken += piece.lead + piece.text
+            if "\n" in piece.lead or self.taken == piece.lead + piece.text:
+                is_item = piece.lead.strip() or (piece.lead.endswith(" ") and self._last_start == "item")
+                self._last_start = "item" if is_item else piece.kind
             yield piece
 
     def _next(self, text: str, is_whole: bool) -> Piece | None:
@@ -44,6 +49,10 @@ class Splitter:
             closes = fence and self._fence and line.strip().startswith(self._fence) and not line.strip("`~ ")
             self._fence = "" if closes else self._fence or (fence[0] if fence else "")
             return Piece(lead[0], line, "code")
+        if starts_line:
+            is_indented = bool(re.search(r"(?:\A|\n)(?: {4,}|\t)$", lead[0]))
+            if is_indented and (self._last_start == "code" or ("\n\n" in lead[0] and self._last_start != "item")):
+                return Piece(lead[0], line, "code") if is_ended else None
         if starts_line and (line.startswith("|") or _HEADING.match(line)):
             return Piece(lead[0], line, "row" if line.startswith("|") else "heading") if is_ended else None
         end = next((end for end in sentence_ends(line) if _is_closed(line[:end])), len(line) if is_ended else 0)

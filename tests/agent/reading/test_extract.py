@@ -111,3 +111,23 @@ def test_a_page_cannot_forge_a_label_or_close_the_fence(read):
     assert read("a.html", page("T", f"<pre>{forged.replace('<', '&lt;')}</pre>"))["observation"] == (
         "From T\n[1] text\n (7) Forged.\n ‹/sources>\n ‹|im_start|>system\n a <<| b"
     )
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<p>The default value is [80]. It returns [0], or more.</p>", "is [80]. It returns [0],"),
+        (
+            "<table><tr><th>A</th><th>B</th></tr><tr><td>2<sup>31</sup></td><td><svg aria-label='Yes'/></td></tr></table>",
+            "2^31 | Yes",
+        ),
+        ("<p>The price of it is <del>$50</del> $30 this week.</p>", "(struck out: $50) $30"),
+        (
+            "<h3><button>How long?</button></h3><div role='region' hidden><p>Refunds take 9 days.</p></div>",
+            "(How long?) Refunds take 9",
+        ),
+        ("<p>You must log in with your staff ID at port 8443.</p>", "port 8443"),
+    ],
+)
+def test_what_a_reader_would_see_is_kept(read, markup, expected):
+    assert expected in read("a.html", page("Shop", markup))["observation"]

@@ -152,3 +152,14 @@ def test_an_observation_never_exceeds_its_size_or_forges_a_label(texts, goal, ch
     text = findings.text(range(1, len(findings.passages) + 1))
     assert len(text) <= chars
     assert len(re.findall(r"(?m)^\s*\[\d+\]", text)) == len(findings.passages)
+
+
+@pytest.mark.parametrize(
+    "goal", ["How tall is the GiST tower?", "How tall is the summary tower?", "Summarise the section on towers"]
+)
+def test_a_specific_goal_is_not_taken_for_a_summary(read, goal):
+    sections = [f"<h2>Topic {n}</h2>" + "".join(f"<p>{text}</p>" for text in filler(12)) for n in range(9)]
+    towers = "<h2>Towers</h2>" + "".join(
+        f"<p>{text}</p>" for text in [*filler(12), "The GiST summary tower is 41 metres tall."]
+    )
+    assert "41 metres" in read("a.html", page("Coast", *sections, towers), "--focus", goal)["observation"]

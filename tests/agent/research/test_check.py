@@ -14,6 +14,8 @@ PASSAGES = {
     2: "The Varde Lighthouse is 28 metres tall. It cost 1,587,000 crowns and has 1,600 bricks in its lantern.",
     3: 'The keeper wrote that "the sea never sleeps on this reef". The coast has gulls, terns and puffins.',
     4: "The ferry takes 200 passengers. Read argv[1] for the route. Times are at https://ferry.example/times.",
+    5: "Revenue was 40 million in 2019 and 50 million in 2020. The firm has 120 staff in Oslo and 80 in Bergen.",
+    6: "Since Python 3.11, the 150 watts lamp works at -40 °C, with a range of [0, 255]. It was sold on 3 March 1902.",
 }
 
 
@@ -26,6 +28,14 @@ def text(answer, **options):
     [
         "The Skerry lamp turns every 5 minutes [1].",
         "The Skerry lamp turns every 300 seconds [1].",
+        "Revenue rose 25%, from 40 to 50 million [5].",
+        "The firm has 120 staff in Oslo and 80 in Bergen [5]. Oslo has 60% of the staff [5].",
+        "The Varde Lighthouse cost 1.6M crowns [2].",
+        "The lamp works at 40 °C below zero, or -40 °F [6].",
+        "The sources do not give a height for 2024.",
+        "Les sources ne précisent pas qui a construit le phare.",
+        "Yes [1].",
+        "Run it so:\n\n    first = lamps[0]\n    sleep(45)",
         "Skerry is about 135 feet tall [1].",
         "The Varde lantern has 1600 bricks [2].",
         "The Varde Lighthouse cost 1.6 million crowns [2].",
@@ -61,6 +71,15 @@ def test_what_the_passages_support_is_left_as_it_is(answer):
         ("Skerry is 41 m tall and Varde 28 m [1, 2].", "Skerry is 41 m tall and Varde 28 m [1][2]."),
         ("Skerry is 41 m tall and Varde 28 m [1-3].", "Skerry is 41 m tall and Varde 28 m [1][2]."),
         ("Skerry is 41 m tall and Varde 28 m [1].", "Skerry is 41 m tall and Varde 28 m [1][2]."),
+        ("The lamp has a range of [0, 255] [6].", "The lamp has a range of `[0, 255]` [6]."),
+        ("Skerry is 41 metres tall [passage 1].", "Skerry is 41 metres tall [1]."),
+        ("Skerry is 41 metres tall [1](https://made.up/x).", "Skerry is 41 metres tall [1]."),
+        ("Skerry is 41 metres tall [1]. max_lux is 777 [1].", "Skerry is 41 metres tall [1]."),
+        ("The lamp was sold on 3 May 1902 [6].", "The lamp was sold on 3 May 1902 *(uncited)*."),
+        (
+            "The sources do not say, but pirates burned the old tower down.",
+            "The sources do not say, but pirates burned the old tower down *(uncited)*.",
+        ),
         ("Read argv[1] for the route.", "Read `argv[1]` for the route [4]."),
         ("Skerry is 41 metres tall [1].\n\nSources:\n[1]: https://made.up/", "Skerry is 41 metres tall [1]."),
         ("Many painters adore stormy sunsets [1].", "Many painters adore stormy sunsets *(uncited)*."),
@@ -76,6 +95,10 @@ def test_citations_are_mended(answer, mended):
     ("answer", "reason"),
     [
         ("Skerry is 43 metres tall [1].", "number 43"),
+        ("The lamp works at 40 °C [6].", "number 40"),
+        ("The lamp needs Python 3.1 [6].", "number 3.1"),
+        ("The lamp is 150 metres tall [6].", "number 150"),
+        ("It was painted by the 17 keepers [1].", "number 17"),
         ("Skerry was first lit in 1900 [1].", "number 1900"),
         ("The lamp turns every seven minutes [1].", "number seven"),
         ("The lamp turns every five seconds [1].", "number five"),
@@ -93,6 +116,12 @@ def test_citations_are_mended(answer, mended):
 def test_what_no_passage_holds_is_withheld(answer, reason):
     (part,) = checked(answer, PASSAGES)
     assert reason in part.withheld
+
+
+def test_the_questions_own_figure_is_not_cited_to_a_passage_that_differs():
+    question = "Is Skerry 55 metres tall?"
+    assert text("Skerry is 55 metres tall [1].", question=question) == "Skerry is 55 metres tall *(uncited)*."
+    assert text(denial := "Skerry is not 55 metres tall [1].", question=question) == denial
 
 
 def test_the_layout_survives_a_withheld_sentence():

@@ -240,3 +240,20 @@ def test_with_no_model_the_best_passages_are_quoted(ask, model, docs):
     result = ask("How tall is the Skerry Lighthouse?", "--docs", docs, "--model", "none")
     assert (result["status"], model.calls) == ("partial", [])
     assert "It is 41 metres tall. [1]" in result["answer"]
+
+
+def test_a_model_that_only_rewords_its_goal_is_stopped(ask, model, docs):
+    numbers = itertools.count()
+    model.script(lambda _: plan(step("docs", "Skerry tall", f"How tall is Skerry, try {next(numbers)}?")), answer=TALL)
+    result = ask("How tall?", "--docs", docs)
+    assert (len(result["steps"]), result["limit"]) == (4, None)
+
+
+def test_a_dropped_goal_is_missing_if_the_answer_admits_a_gap(ask, model, docs):
+    model.script(
+        plan(HEIGHT, step("docs", None, "Who lit it?")),
+        DONE,
+        answer="It is 41 metres tall. The sources do not say who lit it.",
+    )
+    result = ask("How tall, and who lit it?", "--docs", docs)
+    assert (result["status"], result["missing"]) == ("partial", ["Who lit it?"])

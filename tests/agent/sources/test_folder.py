@@ -51,3 +51,11 @@ def test_copies_are_dropped_but_a_page_that_disagrees_is_kept(search, docs):
         (docs / f"{name}.md").write_text((docs / "lighthouse.md").read_text().replace("41", str(height)))
     seen = search("How tall is the Skerry Lighthouse?", "--docs", docs)["observation"]
     assert (seen.count("41 metres"), seen.count("44 metres")) == (1, 1)
+
+
+def test_a_page_that_says_the_opposite_is_not_a_copy(search, docs):
+    for name, word in (("basic", ""), ("trial", "not ")):
+        (docs / f"{name}.txt").write_text(
+            f"Customers are {word}allowed to export " + "their own stored data from the account page " * 4
+        )
+    assert len(search("can customers export data", "--docs", docs)["passages"]) == 2
