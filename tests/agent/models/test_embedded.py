@@ -24,11 +24,11 @@ def test_it_answers_from_the_postgresql_manual(tiny_model):
 
 
 def test_it_answers_the_readme_example(tiny_model):
-    question = "How many steps may a deep question take?"
+    question = "What is the default limit on steps?"
     assert f'ask --docs docs "{question}"' in (PROJECT / "README.md").read_text(encoding="utf-8")
     result = run_json("ask", "--model", "local:tiny", "--docs", PROJECT / "docs", question)
     assert result["status"] == "answered"
-    assert "40" in result["answer"]
+    assert "12" in result["answer"]
 
 
 def test_it_declines_what_the_documents_do_not_hold(tiny_model, docs):
