@@ -81,6 +81,12 @@ def labelled_text(label: int, passage: Passage, title: str = "") -> str:
     return defused(f"{line}\n{passage.cut}" if passage.cut else line)
 
 
+def named_cells(header: str, row: str) -> str:
+    """A row that can be read without counting columns."""
+    cells = zip(header.split(" | "), row.split(" | "), strict=False)
+    return "; ".join(f"{column}: {cell}" for column, cell in cells if cell.strip()) if " | " in header else row
+
+
 def short_title(origin: Origin) -> str:
     """A long title loses its last part, which is the site's name."""
     title = re.sub(r"(?<=.{8}) [—–|·-] [^—–|·]+$", "", origin.title) if len(origin.title) > 45 else origin.title

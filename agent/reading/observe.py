@@ -61,7 +61,7 @@ def observe_results(
             return observe_document(best, "", focus, scorer)
 
     def cut_mark(chosen: list[Match]) -> str:
-        parts = sum({id(match.document): len(match.document.blocks) for match in chosen}.values())
+        parts = sum({match.document.origin: len(match.document.blocks) for match in chosen}.values())
         return f"[{len(chosen)} of {parts} parts shown; read an address for more]" if len(chosen) < parts else ""
 
     findings = select(ranking, focus, cut_mark, with_addresses=True)

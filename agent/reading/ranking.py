@@ -3,10 +3,12 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import Literal, Protocol
 
 from agent.reading.bm25 import Match, Wording
-from agent.reading.findings import short_title
+from agent.reading.findings import named_cells, short_title
 from agent.reading.words import content_terms, content_words, has_name, language, names, telling_terms, terms
 from agent.records import Record
 
@@ -48,6 +50,8 @@ class Ranking(Record, frozen=True):
     strength: Strength
     absent_names: tuple[str, ...] = ()
     """Names in the goal that the best pages never mention: the sign of a near miss."""
+    score: Callable[[list[str]], list[float]] | None = None
+    """Scores more texts against the same query, if the cross-encoder was fit for it."""
 
     @property
     def relevance(self) -> float | None:
@@ -75,12 +79,13 @@ def rank(
     query = wording.text
     head, tail = _distinct(query, _spread(by_words))
     sample = " ".join(match.block.text for match in head[:10])
-    if scorer and head and language(sample) == "en" == language(query):
-        for match, score in zip(head, scorer.scores(query, [_for_scorer(match) for match in head]), strict=True):
-            match.relevance = score
+    is_english = bool(head) and language(sample) == "en" == language(query)
+    if score := partial(scorer.scores, query) if scorer and is_english else None:
+        for match, relevance in zip(head, score([as_scored(match) for match in head]), strict=True):
+            match.relevance = relevance
         head = _fused(head, query)
     absent = _absent_names(wording, head[:_JUDGED], subject)
-    return Ranking(head + tail, _strength(query, head[:_JUDGED], absent), absent)
+    return Ranking(head + tail, _strength(query, head[:_JUDGED], absent), absent, score)
 
 
 def _spread(matches: list[Match]) -> list[Match]:
@@ -115,12 +120,10 @@ def _distinct(query: str, matches: list[Match]) -> tuple[list[Match], list[Match
     return [match for match, _ in head], []
 
 
-def _for_scorer(match: Match) -> str:
+def as_scored(match: Match) -> str:
+    """What the cross-encoder reads."""
     block, document = match.block, match.document
-    text = block.text
-    if block.row and block.row.header:
-        cells = zip(block.row.header.split(" | "), text.split(" | "), strict=False)
-        text = "; ".join(f"{column}: {cell}" for column, cell in cells if cell.strip())
+    text = named_cells(block.row.header, block.text) if block.row else block.text
     return ". ".join(
         filter(None, [short_title(document.origin)[:60], *(heading[:70] for heading in block.path[-2:]), text])
     )

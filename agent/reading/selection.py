@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from agent.reading.bm25 import Match
 from agent.reading.findings import Findings, Focus, assembled
 from agent.reading.ranking import CLEAR_RELEVANCE, Ranking
+from agent.reading.sharpen import sharpest
 from agent.reading.words import content_terms
 from agent.records import Link
 from agent.text import clip
@@ -69,8 +70,7 @@ def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str
             chars, _CLEAR_CHARS if ranking.strength == "clear" and not is_open else _WEAK_CHARS if is_weak else chars
         )
     if focus.sparing and not is_open:
-        # A small model takes an example's values for the rule.
-        order = _with_sequels(([match for match in order if match.block.kind != "code"] or order)[:_ALWAYS_SHOWN])
+        order = _with_sequels(sharpest(ranking), pad_fragments=False)
     else:
         order = _with_section(order, int(0.8 * chars) if is_open else _SHORT_SECTION_CHARS)
         order = _with_tables(_with_sequels(order))
@@ -133,13 +133,17 @@ def _with_section(order: list[Match], longest: int) -> list[Match]:
     return _once_each(order[: _ALWAYS_SHOWN * (1 if is_sure else 2)] + section + order)
 
 
-def _with_sequels(order: list[Match]) -> list[Match]:
+def _with_sequels(order: list[Match], *, pad_fragments: bool = True) -> list[Match]:
     """A block that only introduces something, such as a list or an example, brings it along."""
     sequels = []
     for place, match in enumerate(order[:_FOLLOWED]):
         sequels.append(match)
         blocks, text = match.document.blocks, match.block.text
-        room = _SHORT_SECTION_CHARS if text.endswith(":") else (_FRAGMENT_CHARS - len(text)) * (place == 0)
+        room = (
+            _SHORT_SECTION_CHARS
+            if text.endswith(":")
+            else (_FRAGMENT_CHARS - len(text)) * (pad_fragments and not place)
+        )
         for position in range(match.position + 1, len(blocks)):
             if room <= 0 or match.block.row or blocks[position].path != match.block.path:
                 break

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from agent.marks import as_marks
 from agent.models.tokens import estimate_prompt
-from agent.reading.findings import defused, labelled_text, short_title
+from agent.reading.findings import defused, labelled_text, named_cells, short_title
 from agent.reading.overview import BROAD_GOAL
 from agent.reading.selection import OPEN_GOAL
-from agent.records import Message
+from agent.records import Message, Passage
 from agent.research import budget, context
 from agent.research.run import Run
 from agent.state import State, Step
@@ -89,8 +89,16 @@ def messages(run: Run, tokens: int) -> tuple[tuple[Message, ...], list[int]]:
 
 def _best_last(state: State, labels: list[int]) -> str:
     """A small model heeds what stands nearest the question, and takes a source's heading for the start of its answer."""
-    passages = {label: replace(state.passages[label], cut="") for label in reversed(labels)}
+    passages = {label: _plain(state.passages[label]) for label in reversed(labels)}
     return "\n".join(labelled_text(label, passage, short_title(passage.origin)) for label, passage in passages.items())
+
+
+def _plain(passage: Passage) -> Passage:
+    header, *rows = passage.text.split("\n")
+    is_table = rows and " | " in header and all(" | " in row for row in rows)
+    return replace(
+        passage, cut="", text="\n".join(named_cells(header, row) for row in rows) if is_table else passage.text
+    )
 
 
 def _ranked(step: Step) -> list[int]:
