@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent.marks import MARK, as_marks, labels_in, rewrite_marks, without_marks
-from agent.reading.words import content_terms, language, terms
+from agent.reading.words import content_terms, content_words, language, terms
 from agent.records import Part
 from agent.research.answering import numerals
 from agent.research.answering.figures import Figure
@@ -172,8 +172,7 @@ class Checker:
 
 def _too_weak(text: str, support: Support, evidence: Evidence, is_gap: bool) -> str:
     """A small model's sentence must add something to the question, and what it adds must be in its passages."""
-    adds_an_option = bool(set(re.findall(r"(?<!\w)--?\w[\w-]*", text)) - set(evidence.asked.text.split()))
-    if is_gap or (content_terms(text) <= evidence.asked.terms and not adds_an_option):
+    if is_gap or not _adds_to(evidence.asked.text, text):
         return "it does not answer the question"
     if support.doubt or not support.labels:
         return support.doubt or "no passage says this"
@@ -181,6 +180,18 @@ def _too_weak(text: str, support: Support, evidence: Evidence, is_gap: bool) -> 
         return "it does not answer the question"
     is_other_value = _is_not_the_default(content_terms(text) - evidence.asked.terms, evidence)
     return "the passage does not give this as the default" if is_other_value else ""
+
+
+def _adds_to(question: str, text: str) -> bool:
+    """By whole words but for their endings, since `contextmanager` does answer a question about context managers."""
+    asked = [word.casefold() for word in content_words(question)]
+    words = [word.casefold() for word in content_words(text)]
+    is_new = (
+        not word.isalpha() or not any(other.startswith(word[: max(len(word) - 3, 3)]) for other in asked)
+        for word in words
+        if word not in asked
+    )
+    return any(is_new) or any(option not in question for option in re.findall(r"(?<!\w)--?\w[\w-]*", text))
 
 
 def _is_not_the_default(added: set[str], evidence: Evidence) -> bool:
