@@ -9,11 +9,12 @@ from w3lib.encoding import html_to_unicode
 
 from agent.errors import StepError
 from agent.reading.document import Document, document
-from agent.reading.extract import data, html, markup, pdf, plain
+from agent.reading.extract import data, html, markup, plain
 from agent.reading.extract.extracted import Extracted
 from agent.records import Origin
 
 _HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.{0,2000}?-->\s*)*<(!doctype html|html|head|body)\b", re.I | re.S)
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _MEDIA_SUFFIXES = {
     "text/html": ".html",
@@ -46,7 +47,9 @@ def is_readable(start: bytes, name: str) -> bool:
     """Judged by the first few kilobytes."""
     if start.startswith(b"PK\x03\x04"):
         return name.lower().endswith(".docx") or b"word/" in start or b"[Content_Types].xml" in start
-    return is_pdf(start) or start.startswith(_BYTE_ORDER_MARKS) or b"\x00" not in start
+    # A stray NUL is still text. Even compressed data is a tenth control codes.
+    is_text = len(_CONTROL_BYTE.findall(start)) <= max(len(start) // 50, 1)
+    return is_pdf(start) or start.startswith(_BYTE_ORDER_MARKS) or is_text
 
 
 def extract(content: bytes, origin: Origin, media_type: str = "") -> Document:
@@ -68,6 +71,8 @@ def _read(content: bytes, source: str, media_type: str) -> Extracted:
     if not is_readable(content[:4096], name):
         raise NotTextError(f"It is not a text, PDF or Word document ({media_type or 'binary data'}).")
     if is_pdf(content):
+        from agent.reading.extract import pdf  # Slow to import, and seldom needed.
+
         return pdf.read_pdf(content)
     if content.startswith(b"PK\x03\x04"):
         return markup.read_docx(content)

@@ -31,6 +31,9 @@ def read_csv(text: str, _source: str) -> Extracted:
     # A spreadsheet may have a title above its header, which fills fewer cells.
     filled = [sum(map(bool, row)) for row in rows[:_SAMPLE_ROWS]]
     start = next(index for index, cells in enumerate(filled) if 2 * cells > max(filled))
+    below = rows[start + 1] if start + 1 < len(filled) else []
+    if below and filled[start + 1] > filled[start] and rows[start][0] and not re.search(r"\d", "".join(below)):
+        start += 1  # The first row only groups the columns.
     above = [Block(" ".join(row)) for row in rows[:start]]
     body = rows[start + 1 :]
     return Extracted(above + (RowCounter().blocks(rows[start], body, ()) if body else [Block(" | ".join(rows[start]))]))

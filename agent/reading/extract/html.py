@@ -7,8 +7,6 @@ import re
 from itertools import pairwise
 
 import lxml.html
-import trafilatura
-from htmldate import find_date
 from lxml import etree
 from lxml.html import HtmlElement
 
@@ -32,6 +30,9 @@ _FOLDED = re.compile(r"accordion|faq|tab-?pane|answer")
 """Hidden only until the reader clicks."""
 _FOOTNOTE = re.compile(r"\s*\[?\s*(\d{1,3}|[a-z*†])\s*\]?\s*")
 
+_MOST_TAGS = 500_000
+_MOST_TAGS_TO_SIFT = 120_000
+"""trafilatura copies the tree several times, and in so large a page the furniture hardly counts."""
 _WALL_CHARS = 700
 """A page with more text than this is an article about walls, not a wall."""
 _WALLS = {
@@ -46,12 +47,15 @@ _WALLS = {
 
 
 def read_page(text: str, source: str) -> Extracted:
+    if (tags := text.count("<")) > _MOST_TAGS:
+        raise StepError(f"It has more than {_MOST_TAGS:,} tags, the limit for HTML.")
     tree = parse(text)
     title = tree.xpath("string(.//title[not(ancestor::svg)])") or tree.xpath("string(.//h1)")
     date = _date(tree)
     scripted = tree.find(".//script") is not None
     asks_password = tree.find(".//input[@type='password']") is not None
-    blocks = _own_text(tree, read_fragment(tree, source))
+    blocks = read_fragment(tree, source)
+    blocks = _own_text(tree, blocks) if tags <= _MOST_TAGS_TO_SIFT else blocks
     _refuse_walls(title, " ".join(block.text for block in blocks[:100]), scripted, asks_password)
     return Extracted(blocks, title, date)
 
@@ -111,6 +115,8 @@ def _is_unread(element: HtmlElement) -> bool:
 
 def _own_text(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
     """Tables and code always stay, and so does what stands within the page's own text, unless it is just a link."""
+    import trafilatura  # Slow to import, and a search of an index has no use for it.
+
     main = trafilatura.bare_extraction(tree, fast=True, favor_recall=True, include_comments=False)
     words = _words(main.text or "") if isinstance(main, trafilatura.settings.Document) else []
     known: set[object] = {*words, *pairwise(words)}
@@ -159,6 +165,8 @@ def _date(tree: HtmlElement) -> str | None:
     )
     if not re.search(r"(19|20)\d\d[-/]?[01]\d", markup):
         return None
+    from htmldate import find_date
+
     return find_date(f"<html><body>{markup}</body></html>", extensive_search=False, original_date=True)
 
 

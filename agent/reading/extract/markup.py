@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 
-import mammoth
 from markdown_it import MarkdownIt
 
 from agent.errors import StepError
@@ -33,6 +32,8 @@ def read_markdown(text: str, source: str) -> Extracted:
 
 
 def read_docx(content: bytes) -> Extracted:
+    import mammoth  # Slow to import, and seldom needed.
+
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             archive.getinfo("word/document.xml")

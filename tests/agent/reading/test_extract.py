@@ -58,6 +58,7 @@ def test_spanning_cells_are_repeated_so_that_each_row_stands_alone(read):
             json.dumps({"pumps": [{"id": 1, "name": "é"}, {"id": 2, "name": "b"}] * 30}),
             "(pumps) id | name\n 1 | é",
         ),
+        ("a.csv", "Goods,,Money\nitem,size,cost\nlamp\x00,2,3\n", "item | size | cost\n lamp | 2 | 3"),
         ("a.json", '{"a": 1}\n{"a": 2}\n', '{"a": 2}'),
         ("a.csv", 'Prices;;\n\nitem;cost;note\n"a;b";1,5;x\n', "item | cost | note\n a;b | 1,5 | x"),
         ("a.csv", "item\tcost\nTür\t2\n".encode("utf-16"), "item | cost\n Tür | 2"),

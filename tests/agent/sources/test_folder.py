@@ -22,7 +22,7 @@ def test_ignored_files_are_skipped_and_unreadable_ones_are_listed(search, docs):
     (docs / "sub/.gitignore").write_text("*.txt\n!kept.txt\n")
     for name in ("a.log", "sub/a.txt", "sub/kept.txt", ".hidden.md"):
         (docs / name).write_text(f"A walrus lives in {name}.")
-    (docs / "photo.png").write_bytes(b"\x89PNG\x00walrus")
+    (docs / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n\x00\x00\x00\rwalrus")
     (docs / "locked.pdf").write_bytes(encrypted_pdf())
     seen = search("walrus", "--docs", docs, "--chars", 2_000)
     assert [passage["text"] for passage in seen["passages"]] == ["A walrus lives in sub/kept.txt."]
