@@ -59,11 +59,9 @@ def headline(turn: Turn, entry: Entry) -> tuple[Tone, str]:  # noqa: C901 - one 
             return tone, f"{glyph} {number} {step.call.tool} {step.call.input}"
         case events.ModelCalled(purpose):
             if isinstance(entry.outcome, events.ModelReplied):
-                return "muted", f"◇ model: {purpose}, {wording.tokens(entry.outcome.usage)}"
+                return "muted", f"◇ {purpose}, {wording.tokens(entry.outcome.usage)}"
             return (
-                ("muted", f"◇ model: {purpose}, cut off")
-                if turn.status
-                else ("running", f"◆ model: {_ACTIVITIES[purpose]}…")
+                ("muted", f"◇ {purpose}, cut off") if turn.status else ("running", f"◆ model: {_ACTIVITIES[purpose]}…")
             )
         case events.Planned(calls, corrections, _, by):
             summary = "you left " * (by == "user")

@@ -113,7 +113,7 @@ async def test_the_log_can_be_inspected_while_the_run_goes_on(start, model, gate
         await shown(app, "■ Answered")
         await pilot.press("ampersand")
         await type_in(pilot, "crowns")
-        assert "model:" not in await shown(app, "filter: crowns", "3 docs ferry costs")
+        assert "◇" not in await shown(app, "filter: crowns", "3 docs ferry costs")
 
 
 async def test_the_citation_walk_shows_each_passage_and_copies_its_link(start, model, docs):

@@ -15,11 +15,10 @@ from tui.panes.page import Page
 
 _WELCOME = """\
 Ask a question, and watch it being researched. For example:
-
   Why did the Tacoma Narrows Bridge collapse?
   Compare the heights of the three tallest mountains.
-
-Your own files: citewalk --docs FOLDER. A recorded run: citewalk replay --demo"""
+For your own files, start it as: citewalk --docs FOLDER
+F1 lists the keys, and ctrl+q quits."""
 _BLANK = Strip([])
 _MARK = re.compile(r"(\[\d+\])")
 _WIDEST = 120
@@ -28,7 +27,7 @@ _EARLIER_AT_FIRST = 2
 
 
 class AnswerPane(Page):
-    follows_end = True
+    follows = True
 
     def __init__(self) -> None:
         super().__init__("Answer", id="answer")
@@ -43,7 +42,7 @@ class AnswerPane(Page):
             is_new_question = len(state.turns) != len(self._state.turns)
             self._state, self._draft = state, draft
             self._earlier = _EARLIER_AT_FIRST if is_new_question else self._earlier
-            self._is_at_end |= is_new_question
+            self._is_following |= is_new_question
             self.redraw()
 
     def action_scroll_up(self) -> None:
@@ -71,6 +70,7 @@ class AnswerPane(Page):
     def lines(self, width: int) -> list[Strip]:
         width, state = min(width, _WIDEST), self._state
         if not state.turns:
+            self.anchor_row = 0
             return self.wrapped(self.text(_WELCOME, "muted"), width)
         self._kept, self._drawn = self._drawn, {}
         lines: list[Strip] = []
@@ -80,6 +80,7 @@ class AnswerPane(Page):
             key = (turn.question, turn.time, len(turn.history), width)
             self._drawn[key] = self._kept.get(key) or self._turn(turn, state.passages, width, "")
             lines += [*self._drawn[key], _BLANK]
+        self.anchor_row = len(lines)  # A long answer is read from its start, and its sources must not push that away.
         return lines + self._turn(state.turn, state.passages, width, self._draft)
 
     def _turn(self, turn: Turn, passages: dict[int, Passage], width: int, draft: str) -> list[Strip]:
@@ -89,9 +90,11 @@ class AnswerPane(Page):
         if draft.strip():
             lines += self.wrapped(self.text(draft.strip()[-2_000:], "muted"), width)
         lines += [_BLANK] * bool(answer.citations)
+        listed = {"calculation"}
         for number, passage in answer.citations.items():
             source = self.text("").append_text(self.text(source_name(passage)))
-            if passage.kind != "calculation":
+            if passage.origin.source not in listed:
+                listed.add(passage.origin.source)
                 source.append_text(self.text(f" {passage.origin.source}", "muted"))
             lines += self.wrapped(source, width, self.text(f"[{number}] ", "accent"))
         if turn.status == "failed":

@@ -26,14 +26,16 @@ class Page(ScrollView, can_focus=True):
         Binding("j", "scroll_down", show=False),
         Binding("k", "scroll_up", show=False),
     ]
-    follows_end = False
+    follows = False
+    anchor_row: int | None = None
+    """A row that following never scrolls past."""
 
     def __init__(self, title: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.title = title
         self._lines: list[Strip] = []
         self._labels = ("", "")
-        self._is_at_end = True
+        self._is_following = True
         self.set_title(title)
 
     def set_title(self, text: str) -> None:
@@ -57,18 +59,23 @@ class Page(ScrollView, can_focus=True):
             self.set_height(len(self._lines))
 
     def set_height(self, height: int) -> None:
-        was_at_end = self._is_at_end
+        was_following = self._is_following
         self.virtual_size = Size(0, height)
-        if self.follows_end and was_at_end:
-            self.scroll_to(y=max(height - self.size.height, 0), animate=False, immediate=True, force=True)
-        self._is_at_end = was_at_end or not self.max_scroll_y
+        if self.follows and was_following:
+            self.scroll_to(y=self._followed_row, animate=False, immediate=True, force=True)
+        self._is_following = was_following or not self.max_scroll_y
         self.refresh()
 
+    @property
+    def _followed_row(self) -> int:
+        end = max(self.virtual_size.height - self.size.height, 0)
+        return end if self.anchor_row is None else min(end, self.anchor_row)
+
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        """Following stops when the user scrolls back, not when a resize moves the end."""
+        """Following stops when the user scrolls away, not when a resize moves the end."""
         super().watch_scroll_y(old_value, new_value)
         self.vertical_scrollbar.position = new_value  # Textual leaves out a bar that is only about to show.
-        self._is_at_end = new_value >= self.max_scroll_y
+        self._is_following = round(new_value) == self._followed_row
 
     def on_resize(self) -> None:
         self.redraw()

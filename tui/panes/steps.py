@@ -20,6 +20,7 @@ from tui.panes.page import Page
 from tui.timeline import mentions
 
 _PREVIEW_ROWS = 2
+_SHORT_CHARS = 60
 
 
 class StepsPane(Page):
@@ -29,8 +30,8 @@ class StepsPane(Page):
         Binding("up,k", "move(-1)", "Earlier entry", show=False, id="step_up"),
         Binding("down,j", "move(1)", "Later entry", show=False, id="step_down"),
         Binding("enter", "inspect", "Inspect", id="inspect"),
-        Binding("ampersand,slash", "screen.filter_steps", "Filter", id="filter", key_display="&"),
-        Binding("G,end", "follow", "Follow", id="follow", key_display="G"),
+        Binding("ampersand,slash", "screen.filter_steps", "Filter", show=False, id="filter", key_display="&"),
+        Binding("G,end", "follow", "Follow", show=False, id="follow", key_display="G"),
     ]
 
     class Inspected(Message):
@@ -53,7 +54,7 @@ class StepsPane(Page):
     def show(self, turn: Turn | None, passages: dict[int, Passage]) -> None:
         if turn is not self.turn:
             if not (turn and self.turn and (turn.time, turn.question) == (self.turn.time, self.turn.question)):
-                self._cursor, self._is_at_end = None, True
+                self._cursor, self._is_following = None, True
             self.turn, self._passages = turn, passages
             self._list()
 
@@ -63,11 +64,11 @@ class StepsPane(Page):
 
     def redraw(self) -> None:
         self._first_rows = [0, *accumulate(map(_height, self._entries))]
-        self.follows_end = self._cursor is None
+        self.follows = self._cursor is None
         self.set_height(self._first_rows[-1])
         notes = [
             f"filter: {clip(self.filter, 20)}" if self.filter else "",
-            "" if self.follows_end else "paused, G follows",
+            "" if self.follows else "paused, G follows",
         ]
         self.set_subtitle(" · ".join(filter(None, notes)))
 
@@ -76,7 +77,7 @@ class StepsPane(Page):
             self._select(min(max(self._selected_index + by, 0), len(self._entries) - 1))
 
     def action_follow(self) -> None:
-        self._cursor, self._is_at_end = None, True
+        self._cursor, self._is_following = None, True
         self.redraw()
         self.scroll_end(animate=False, immediate=True)
 
@@ -142,5 +143,9 @@ class StepsPane(Page):
 
 def _height(entry: Entry) -> int:
     if isinstance(entry.outcome, events.StepObserved):
-        return 1 + _PREVIEW_ROWS
+        return 1 + (
+            _PREVIEW_ROWS
+            if len(entry.outcome.observation.text) > _SHORT_CHARS or not entry.outcome.observation.labels
+            else 1
+        )
     return 2 if isinstance(entry.event, events.Noticed) else 1

@@ -21,7 +21,7 @@ class BoardScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "cycle(1)", "Next pane", show=False, id="next_pane"),
         Binding("shift+tab", "cycle(-1)", "Previous pane", show=False, id="previous_pane"),
-        Binding("z", "zoom", "Zoom", id="zoom"),
+        Binding("z", "zoom", "Zoom", show=False, id="zoom"),
         Binding("ctrl+l", "citations", "Citations", id="citations"),
         Binding("f4", "copy_answer", "Copy the answer", show=False, id="copy_answer"),
     ]

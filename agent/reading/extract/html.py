@@ -107,6 +107,7 @@ def _is_unread(element: HtmlElement) -> bool:
     return (
         not _UNREAD_CLASSES.isdisjoint(element.get("class", "").split())
         or element.get("id") == "toc"
+        or (element.get("class") == "toc" and "#" in element.xpath("string(.//a/@href)"))  # Its own sections.
         or element.get("role") in _UNREAD_ROLES
         or element.get("hidden") in ("", "hidden")
         or bool(_HIDDEN.search(element.get("style", "")))
