@@ -24,6 +24,10 @@ class Offer(Record, frozen=True):
     description: str
 
 
+def names_its_own_server(model: str) -> bool:
+    return model.partition(":")[0] in ("local", "none", *PROVIDERS)
+
+
 def embedded_offer() -> Offer:
     download = LOCAL_MODELS[suited_to_machine()[0]].download
     cost = "already downloaded" if store.downloaded(download) else f"a {size_text(download.megabytes)} download"

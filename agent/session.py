@@ -31,6 +31,8 @@ class Session:
         self.journal = Journal.new(sessions_folder())
         self._log = Log(State(), lambda event: self.journal.append(event))
         self._workbench = workbench
+        self.is_closing = False
+        """A run that ends with the app was not stopped by choice, so it is left to be resumed."""
 
     @classmethod
     def open(cls, session_id: str, flags: Mapping[str, object]) -> "Session":
@@ -100,7 +102,8 @@ class Session:
         try:
             await (await self.warm_up()).research(self._log, self.id)
         except asyncio.CancelledError:
-            self._record(events.Finished("stopped"))
+            if not self.is_closing:
+                self._record(events.Finished("stopped"))
             raise
         except CitewalkError as error:
             self._record(events.Finished("failed", one_line(str(error))))

@@ -151,7 +151,7 @@ def _advance(turn: Turn, event: events.Event) -> Turn:  # noqa: C901 - one flat 
     match event:
         case events.Started(model):
             steps = _changed(turn.steps, lambda step: step.progress == "skipped", progress="planned")
-            pace = turn.pace if turn.model is None else "go"
+            pace = turn.pace if turn.model is None or turn.pace == "review" else "go"
             return replace(turn, model=model, steps=steps, status=None, error=None, calling=None, pace=pace)
         case events.ModelCalled(purpose):
             return replace(turn, calling=purpose, unheard=turn.unheard and purpose == "answer")

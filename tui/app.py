@@ -63,7 +63,7 @@ class Citewalk(App[None]):
             self._open_replay(self._replay)
         elif self._question:
             self.call_after_refresh(self.research.runner.ask, self._question)
-        elif self.research.session.is_unfinished:
+        elif any(turn.status is None for turn in self.research.session.state.turns[-1:]):
             self.call_after_refresh(self.research.runner.resume)
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
@@ -100,12 +100,15 @@ class Citewalk(App[None]):
         from agent.journal import read_events
 
         async with self._reporting():
-            self._open_replay(read_events(self.research.session.journal.path))
+            if self.screen is self.research:
+                self._open_replay(read_events(self.research.session.journal.path))
 
     @work
     async def action_sessions(self) -> None:
         from tui.screens.sessions import SessionPicker
 
+        if self.screen is not self.research:
+            return
         chosen = await self.push_screen_wait(SessionPicker(self.research.session))
         if chosen and chosen != self.research.session.id:
             async with self._reporting():
@@ -148,7 +151,8 @@ class Citewalk(App[None]):
         if self.research.runner.is_running:
             self._warn("Stop the research first, with esc.")
         else:
-            await self._apply(await getattr(choices, what)(self, self.research.session.settings))
+            async with self._reporting():
+                await self._apply(await getattr(choices, what)(self, self.research.session.settings))
 
     async def _apply(self, changes: Mapping[str, object]) -> None:
         """A model is also saved for later runs. Sources and depth belong to the job at hand."""
@@ -160,7 +164,9 @@ class Citewalk(App[None]):
                 await session.reconfigure(settings)
                 self.research.redraw()
             if "model" in changes:
-                save_settings(**changes)
+                self.research.close_first_run()
+                if not settings.base_url:  # That belongs to this run's flags.
+                    save_settings(**changes)
 
     @work
     async def _choose_theme(self) -> None:
@@ -169,7 +175,9 @@ class Citewalk(App[None]):
 
         for problem in self._load_themes(self.theme):
             self._warn(problem)
-        if name := await self.push_screen_wait(Chooser("Theme", [(name, name, "") for name in self._own_themes])):
+        if name := await self.push_screen_wait(
+            Chooser("Theme", [(name, name, "") for name in self._own_themes], current=self.theme)
+        ):
             self.theme = name
             self.refresh_css()  # Its file may have changed under the same name.
             async with self._reporting():
@@ -204,7 +212,9 @@ class Citewalk(App[None]):
 
             actions = {binding.id for bindings in help.groups(self).values() for binding in bindings}
             usable = {
-                action: key for action, key in keys.items() if action in actions and all(map(str.strip, key.split(",")))
+                action: key
+                for action, key in keys.items()
+                if action in actions and all(map(help.is_key, key.split(",")))
             }
             for action in keys.keys() - usable.keys():
                 self._warn(f"{config_file()}: keys.{action} is not an action with a key. F1 lists them.")

@@ -5,7 +5,9 @@ import os
 
 from textual.app import App
 
-from agent.settings import DEPTHS, Settings
+from agent.errors import UsageError
+from agent.settings import DEPTHS, Settings, changed
+from agent.text import one_line
 from agent.threads import in_thread
 from tui.panes.first_run import offer_line
 from tui.screens.dialogs import Chooser, Form
@@ -13,11 +15,20 @@ from tui.screens.dialogs import Chooser, Form
 Changes = dict[str, object]
 
 
-async def model(app: App[None], _: Settings) -> Changes:
+async def model(app: App[None], settings: Settings) -> Changes:
     discovery = await in_thread(importlib.import_module, "agent.discovery")
     offers = [await in_thread(discovery.embedded_offer), *await discovery.other_offers()]
     choices = [(offer.model, offer_line(offer).plain, "") for offer in offers]
-    return await named_model(app, await app.push_screen_wait(Chooser("Model", choices, open_ended=True)))
+    if all(settings.model != offer.model for offer in offers):
+        choices.insert(0, (settings.model, one_line(f"{settings.model:<11} in use"), ""))
+    chosen = await app.push_screen_wait(Chooser("Model", choices, current=settings.model, open_ended=True))
+    if not chosen or chosen == settings.model:
+        return {}
+    if discovery.names_its_own_server(chosen):
+        return await named_model(app, chosen)
+    if not settings.base_url:
+        raise UsageError(f"There is no model {chosen!r}. Type local, none or PROVIDER:NAME.")
+    return {"model": chosen, "base_url": settings.base_url}
 
 
 async def named_model(app: App[None], chosen: str | None) -> Changes:
@@ -36,18 +47,26 @@ async def sources(app: App[None], settings: Settings) -> Changes:
         "Sources, with commas: web, searxng=URL, brave, tavily, wikipedia, papers": ", ".join(settings.sources),
         f"Files and folders, with {os.pathsep} between them (tab gets here)": os.pathsep.join(settings.docs),
     }
-    if not (typed := await app.push_screen_wait(Form("Sources", fields))):
-        return {}
-    source, docs = (
-        [item.strip() for item in text.split(sign) if item.strip()]
-        for text, sign in zip(typed, (",", os.pathsep), strict=True)
-    )
-    return {"source": source, "docs": docs}
+
+    def changes(typed: list[str]) -> Changes:
+        source, docs = (
+            [item.strip() for item in text.split(sign) if item.strip()]
+            for text, sign in zip(typed, (",", os.pathsep), strict=True)
+        )
+        workbench.Workbench(changed(settings, {"source": source, "docs": docs}))  # It refuses what is wrong.
+        return {"source": source, "docs": docs}
+
+    workbench = await in_thread(importlib.import_module, "agent.workbench")
+    return changes(typed) if (typed := await app.push_screen_wait(Form("Sources", fields, changes))) else {}
 
 
-async def depth(app: App[None], _: Settings) -> Changes:
+async def depth(app: App[None], settings: Settings) -> Changes:
     choices = [
         (str(name), f"{name:<9} up to {limits.steps} steps and {limits.answer_words:,} words", "")
         for name, limits in DEPTHS.items()
     ]
-    return {"depth": chosen} if (chosen := await app.push_screen_wait(Chooser("Depth", choices))) else {}
+    return (
+        {"depth": chosen}
+        if (chosen := await app.push_screen_wait(Chooser("Depth", choices, current=settings.depth)))
+        else {}
+    )

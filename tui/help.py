@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from textual.app import App
 from textual.binding import Binding
 from textual.dom import DOMNode
+from textual.keys import Keys, key_to_character
 
 from tui.details import Paragraph, section
 from tui.panes.prompt import Prompt
@@ -34,6 +35,12 @@ def groups(app: App[None]) -> dict[str, list[Binding]]:
         ]
         for title, classes in owners.items()
     }
+
+
+def is_key(name: str) -> bool:
+    *modifiers, key = name.strip().split("+")
+    is_named = len(key) == 1 or key in {known.value for known in Keys} or key_to_character(key) is not None
+    return is_named and set(modifiers) <= {"ctrl", "shift", "alt", "meta", "super"}
 
 
 def paragraphs(app: App[None], keys: Mapping[str, str]) -> list[Paragraph]:

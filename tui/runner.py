@@ -51,7 +51,7 @@ class Runner:
 
     async def close(self) -> None:
         self._queued.clear()
-        self._on_change = lambda: None
+        self._on_change, self.session.is_closing = lambda: None, True
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])

@@ -69,7 +69,14 @@ async def _within_limits(run: Run, work: Awaitable[None], until_seconds: float) 
 
 
 def _offer_for_review(run: Run, before: Turn) -> None:
-    if run.review_plan and not before.steps and run.turn.steps and run.turn.pace == "go":
+    """The first plan, and each that the user has had changed before any step ran."""
+    if (
+        run.review_plan
+        and not before.observed
+        and (before.unheard or not before.steps)
+        and ready(run.turn)
+        and run.turn.pace == "go"
+    ):
         run.log.emit(Paced("review"))
 
 

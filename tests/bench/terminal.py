@@ -5,20 +5,12 @@ python -m tests.bench.terminal
 A latency runs from writing a key to reading the bytes that show it. POSIX only.
 """
 
-import fcntl
 import os
-import pty
 import random
-import re
-import select
 import statistics
-import struct
-import subprocess
 import sys
 import tempfile
-import termios
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -27,6 +19,7 @@ from agent.journal import Journal, read_events
 from tests.support.model_server import DONE, ModelServer, event, plan, step
 from tests.support.site import Response
 from tests.support.system import CITEWALK, run_json
+from tests.support.terminal import running
 
 BARE_APP = """from textual.app import App
 from textual.widgets import Static
@@ -35,42 +28,6 @@ class Bare(App):
         yield Static("Budget")
 Bare().run()"""
 SENTENCE = "The Skerry Lighthouse was designed by Ingrid Halvorsen, and it is 41 metres tall [1]."
-
-
-class Terminal:
-    def __init__(self, descriptor, process):
-        self.descriptor, self.process = descriptor, process
-
-    def wait_for(self, pattern, keys=""):
-        """Send the keys, and return the seconds until the pattern is drawn."""
-        if keys:
-            self.drain(0)
-        began, seen = time.perf_counter(), b""
-        os.write(self.descriptor, keys.encode())
-        while not re.search(pattern.encode(), seen):
-            assert select.select([self.descriptor], [], [], 60)[0], f"{pattern} never appeared"
-            seen = seen[-200:] + os.read(self.descriptor, 1 << 16)
-        return time.perf_counter() - began
-
-    def drain(self, seconds):
-        end = time.perf_counter() + seconds
-        while select.select([self.descriptor], [], [], max(end - time.perf_counter(), 0))[0]:
-            os.read(self.descriptor, 1 << 16)
-
-
-@contextmanager
-def running(*command):
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 140, 0, 0))
-    with subprocess.Popen(
-        command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm-256color"}
-    ) as process:
-        try:
-            yield Terminal(ours, process)
-        finally:
-            process.kill()
-            os.close(ours)
-            os.close(theirs)
 
 
 def milliseconds(samples):

@@ -98,11 +98,11 @@ async def test_a_bad_theme_gets_a_message(model, config, text, message):
 
 
 async def test_keys_can_be_remapped(model, config):
-    config.write_text('keys = { help = "f9", warp = "f8" }')
+    config.write_text('keys = { help = "f7", warp = "f8", zoom = "nonsense" }')
     async with (app := app_for(model)).run_test(size=(100, 60)) as pilot:
-        await pilot.press("f9")
-        await shown(app, "f9                Help")
-        assert any("keys.warp" in notice.message for notice in app._notifications)
+        await pilot.press("f7")
+        await shown(app, "f7                Help")
+        assert sorted(notice.message.split("keys.")[1][:4] for notice in app._notifications) == ["warp", "zoom"]
 
 
 async def test_below_80_by_24_the_panes_are_tabs_and_any_pane_zooms(model):

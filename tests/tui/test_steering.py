@@ -56,6 +56,20 @@ async def test_the_first_plan_waits_for_review_and_the_users_edits_stay(start, m
     assert turn.status == "answered"
 
 
+async def test_a_plan_that_was_changed_or_stopped_in_review_still_waits_for_approval(start, model):
+    model.script(plan(HEIGHT), plan(FERRY), DONE)
+    async with (app := start(review_plan=True)).run_test(size=(120, 36)) as pilot:
+        await shown(app, "Enter runs this plan")
+        await pilot.press("ctrl+s")
+        await type_in(pilot, "only the ferry")
+        await shown(app, "○ 2 What does the ferry", "Enter runs this plan")
+        await pilot.press("escape")
+        await shown(app, "Stopped.")
+        await pilot.press("f5")
+        await shown(app, "○ 2 What does the ferry", "Enter runs this plan")
+        assert app.research.session.state.turn.observed == []
+
+
 async def test_a_pause_holds_the_next_step_and_stops_the_clock(start, model, gate):
     model.script(lambda _: gate.wait() and plan(HEIGHT), DONE, answer=TALL)
     async with (app := start()).run_test(size=(120, 36)) as pilot:

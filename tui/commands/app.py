@@ -5,6 +5,7 @@ from argparse import Namespace
 from agent.session import Session
 from agent.settings import has_chosen_a_model, load_settings
 from tui.app import Citewalk
+from tui.paste import keep_pastes_whole
 
 
 def run(arguments: Namespace) -> int:
@@ -14,5 +15,6 @@ def run(arguments: Namespace) -> int:
 
 
 def show(app: Citewalk) -> int:
+    keep_pastes_whole()
     app.run()
     return app.return_code or 0

@@ -1,5 +1,7 @@
 """The single lines above and below the panes."""
 
+from collections.abc import Mapping
+
 from textual.content import Content
 from textual.widgets import Static
 
@@ -28,20 +30,23 @@ class TitleBar(Bar):
 
 
 class StatusBar(Bar):
-    def show(self, state: State, progress: Progress | None, *, is_live: bool | None = None) -> None:
+    def show(
+        self, state: State, progress: Progress | None, *, is_live: bool | None = None, keys: Mapping[str, str] = {}
+    ) -> None:
         """`is_live` is None in a replay, where no key can go on with the run."""
         text = _status(state, progress)
+        edit, carry_on = keys.get("edit_plan", "ctrl+t"), keys.get("continue", "f5").capitalize()
         for turn in state.turns[-1:]:
             if is_live and turn.is_held:
                 text = (
-                    "Enter runs this plan. Type to change it, or ctrl+t to edit it."
+                    f"Enter runs this plan. Type to change it, or {edit} to edit it."
                     if turn.pace == "review"
                     else "Paused. Enter goes on."
                 )
             elif is_live is False and not turn.status:
-                text = "Interrupted. F5 finishes it."
+                text = f"Interrupted. {carry_on} finishes it."
             elif is_live is False and turn.limit:
-                text += " · F5 continues with more budget"
+                text += f" · {carry_on} continues with more budget"
         self.say(Content(one_line(text)))
 
 

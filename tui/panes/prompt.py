@@ -6,7 +6,6 @@ from textual.binding import Binding, BindingType
 from textual.events import Key
 from textual.message import Message
 from textual.widgets import OptionList, TextArea
-from textual.widgets.text_area import EditResult
 
 from agent.errors import CitewalkError
 from agent.text import clean
@@ -29,6 +28,9 @@ class Prompt(TextArea):
         self.cursor_blink = False  # Blinking would keep an idle app awake.
         self.menu: OptionList | None = None
         """While there is one, up and down move in it and not in the history."""
+        self.is_run_live = False
+        for key in ("f6", "f7"):  # TextArea selects with these, and users want them for their own.
+            self._bindings.key_to_bindings.pop(key, None)
         self._history: list[str] = []
         self._back = 0
 
@@ -51,13 +53,12 @@ class Prompt(TextArea):
             return
         key.stop().prevent_default()
 
-    def _replace_via_keyboard(self, insert: str, start: tuple[int, int], end: tuple[int, int]) -> EditResult | None:
-        """A paste may hold control codes too."""
-        return super()._replace_via_keyboard(clean(insert), start, end)
-
     def action_editor(self) -> None:
         from tui import desktop
 
+        if self.is_run_live:  # The run would stand still with its clock going.
+            self.notify("The editor opens between runs.")
+            return
         try:
             self._show(desktop.edited(self.app, self.text))
         except CitewalkError as error:
@@ -72,6 +73,7 @@ class Prompt(TextArea):
                 question for summary in summaries(_SESSIONS_IN_HISTORY) for question in reversed(summary.questions)
             )
             self._history = [self.text, *dict.fromkeys(asked)]
+        self._history[self._back] = self.text
         self._back = min(self._back + by, len(self._history) - 1)
         self._show(self._history[self._back])
 

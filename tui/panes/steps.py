@@ -29,7 +29,7 @@ class StepsPane(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)", "Earlier entry", show=False, id="step_up"),
         Binding("down,j", "move(1)", "Later entry", show=False, id="step_down"),
-        Binding("enter", "inspect", "Inspect", id="inspect"),
+        Binding("enter", "inspect", "Inspect", show=False, id="inspect"),
         Binding("ampersand,slash", "screen.filter_steps", "Filter", show=False, id="filter", key_display="&"),
         Binding("G,end", "follow", "Follow", show=False, id="follow", key_display="G"),
     ]
@@ -54,7 +54,7 @@ class StepsPane(Page):
     def show(self, turn: Turn | None, passages: dict[int, Passage]) -> None:
         if turn is not self.turn:
             if not (turn and self.turn and (turn.time, turn.question) == (self.turn.time, self.turn.question)):
-                self._cursor, self._is_following = None, True
+                self._cursor, self._is_following, self.filter = None, True, ""
             self.turn, self._passages = turn, passages
             self._list()
 
@@ -70,6 +70,7 @@ class StepsPane(Page):
             f"filter: {clip(self.filter, 20)}" if self.filter else "",
             "" if self.follows else "paused, G follows",
         ]
+        notes += ["enter inspects"] * (self.has_focus and self.follows and bool(self._entries))
         self.set_subtitle(" · ".join(filter(None, notes)))
 
     def action_move(self, by: int) -> None:
@@ -85,6 +86,12 @@ class StepsPane(Page):
         if self._entries:
             self._select(self._selected_index)
             self.post_message(self.Inspected())
+
+    def on_focus(self) -> None:
+        self.redraw()
+
+    def on_blur(self) -> None:
+        self.redraw()
 
     def on_click(self, click: Click) -> None:
         if (offset := click.get_content_offset(self)) and offset.y + self.scroll_offset.y < self._first_rows[-1]:
@@ -119,8 +126,7 @@ class StepsPane(Page):
             self._entries = [
                 entry
                 for entry in self._entries
-                if wanted in headline(turn, entry)[1].casefold()
-                or (isinstance(entry.outcome, events.StepObserved) and holds(entry.outcome))
+                if wanted in headline(turn, entry)[1].casefold() or (entry.outcome and holds(entry.outcome))
             ]
         self.redraw()
 

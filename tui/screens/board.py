@@ -39,7 +39,7 @@ class BoardScreen(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "citations":
-            return any(map(cited_labels, self.board.state.turns[-1:]))
+            return any(map(cited_labels, reversed(self.board.state.turns)))
         return action != "zoom" or isinstance(self.focused, Page)
 
     def action_cycle(self, by: int) -> None:
@@ -57,15 +57,17 @@ class BoardScreen(Screen[None]):
     def action_citations(self) -> None:
         from tui.screens.reader import CitationWalk
 
-        self.app.push_screen(CitationWalk(self.board.state, self.board.state.turn))
+        self.app.push_screen(CitationWalk(self.board.state))
 
     def action_copy_answer(self) -> None:
         from tui import desktop
 
-        for turn in self.board.state.turns[-1:]:
-            answer = answer_of(turn, self.board.state.passages)
+        answers = (answer_of(turn, self.board.state.passages) for turn in reversed(self.board.state.turns))
+        if answer := next((answer for answer in answers if answer.markdown), None):
             sources = "\n".join(f"[{number}] {source_line(passage)}" for number, passage in answer.citations.items())
             desktop.copy(self.app, f"{answer.markdown}\n\n{sources}".strip(), "answer")
+        else:
+            self.notify("There is no answer to copy yet.")
 
     @work
     async def action_filter_steps(self) -> None:

@@ -40,12 +40,19 @@ class Dialog(ModalScreen[Result | None]):
 class Form(Dialog[list[str]]):
     """`fields` gives each one's label and first value."""
 
-    def __init__(self, title: str, fields: dict[str, str]) -> None:
+    def __init__(self, title: str, fields: dict[str, str], check: Callable[[list[str]], object] = len) -> None:
+        """It stays open while `check` raises."""
+        self._check = check
         pairs = ((Label(Content(label)), Input(one_line(value))) for label, value in fields.items())
         super().__init__(title, *(widget for pair in pairs for widget in pair))
 
     def on_input_submitted(self) -> None:
-        self.dismiss([one_line(field.value) for field in self.query(Input)])
+        values = [one_line(field.value) for field in self.query(Input)]
+        try:
+            self._check(values)
+            self.dismiss(values)
+        except CitewalkError as error:
+            self.complain(error)
 
 
 class Editor(Dialog[Result]):
@@ -73,9 +80,12 @@ class Chooser(Dialog[str]):
         Binding("down", "move('down')", show=False),
     ]
 
-    def __init__(self, title: str, choices: Sequence[tuple[str, str, str]], *, open_ended: bool = False) -> None:
+    def __init__(
+        self, title: str, choices: Sequence[tuple[str, str, str]], *, current: str = "", open_ended: bool = False
+    ) -> None:
         """With `open_ended`, what is typed is the answer when nothing matches it."""
         self.choices = choices
+        self._current_value = current
         self._open_ended = open_ended
         self._search = Input(placeholder="Type to search" + ", or to name another" * open_ended)
         self._list = OptionList(markup=False)
@@ -108,5 +118,6 @@ class Chooser(Dialog[str]):
         found = [choice for choice in self.choices if all(word in " ".join(choice).casefold() for word in words)]
         self._listed = [value for value, _, _ in found[:_MOST_LISTED]]
         self._list.set_options(Content(line) for _, line, _ in found[:_MOST_LISTED])
-        self._list.highlighted = 0 if found else None
+        start = self._listed.index(self._current_value) if self._current_value in self._listed and not words else 0
+        self._list.highlighted = start if found else None
         self._box.border_subtitle = f"{len(self._listed)} of {len(self.choices)}"

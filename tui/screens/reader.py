@@ -9,8 +9,9 @@ from textual.screen import ModalScreen
 from textual.strip import Strip
 from textual.widgets import Footer
 
-from agent.report import answer_of, link_to
-from agent.state import State, Turn
+from agent.report import cited_labels, link_to
+from agent.state import State
+from agent.text import clip, one_line
 from tui import desktop, details
 from tui.details import Paragraph
 from tui.panes.page import Page
@@ -88,24 +89,31 @@ class CitationWalk(Reader):
         Binding("c", "copy", "Copy link"),
     ]
 
-    def __init__(self, state: State, turn: Turn) -> None:
-        self._citations = answer_of(turn, state.passages).citations
-        self._number = 1
-        super().__init__(
-            lambda: (
-                f"Citation {self._number} of {len(self._citations)}",
-                details.of_citation(state, turn, self._number),
-            )
-        )
+    def __init__(self, state: State) -> None:
+        """It starts at the latest answer that has citations, and goes back into earlier ones."""
+        super().__init__(self._citation)
+        self._state = state
+        self._stops = [(turn, number) for turn in state.turns for number in range(1, len(cited_labels(turn)) + 1)]
+        self._index = len(self._stops) - self._stops[-1][1]
 
     def action_move(self, by: int) -> None:
-        self._number = (self._number - 1 + by) % len(self._citations) + 1
+        self._index = (self._index + by) % len(self._stops)
         self.draw(from_top=True)
 
     def action_open(self) -> None:
-        if link := link_to(self._citations[self._number]):
+        if link := self._link:
             desktop.open_link(self.app, link)
 
     def action_copy(self) -> None:
-        if link := link_to(self._citations[self._number]):
+        if link := self._link:
             desktop.copy(self.app, link, "link")
+
+    @property
+    def _link(self) -> str | None:
+        turn, number = self._stops[self._index]
+        return link_to(self._state.passages[cited_labels(turn)[number - 1]])
+
+    def _citation(self) -> tuple[str, list[Paragraph]]:
+        turn, number = self._stops[self._index]
+        title = f"Citation {number} of {len(cited_labels(turn))} · {clip(one_line(turn.question), 60)}"
+        return title, details.of_citation(self._state, turn, number)

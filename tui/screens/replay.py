@@ -123,7 +123,9 @@ class ReplayScreen(BoardScreen):
             self.app.post_message(self.Forked(self._timeline.events[: self.position], *typed))
 
     def action_leave(self) -> None:
-        if len(self.app.screen_stack) > 1 and isinstance(self.app.screen_stack[-2], BoardScreen):
+        if self.board.zoomed:
+            self.board.zoom(None)
+        elif len(self.app.screen_stack) > 1 and isinstance(self.app.screen_stack[-2], BoardScreen):
             self.dismiss()
         else:
             self.app.exit()

@@ -1,5 +1,6 @@
 """The main screen: ask a question, watch it being researched, and steer it."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from typing import ClassVar
@@ -25,6 +26,7 @@ _CLOCK_SECONDS = 0.5
 class ResearchScreen(BoardScreen):
     AUTO_FOCUS = "Prompt"
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "unzoom", "Leave the zoom", priority=True, show=False),
         Binding("escape,ctrl+c", "stop", "Stop", priority=True, id="stop", key_display="esc"),
         Binding("escape", "to_prompt", "Back to the prompt", show=False, id="to_prompt"),
         Binding("ctrl+s", "pause", "Pause", id="pause"),
@@ -74,8 +76,14 @@ class ResearchScreen(BoardScreen):
 
     async def adopt(self, session: Session) -> None:
         old, self.runner = self.runner, Runner(session, self._draw_soon, self.hand_back)
+        if session.state.turns:
+            self.close_first_run()
         self.redraw()
         await old.close()
+
+    def close_first_run(self) -> None:
+        if self.prompt.menu:
+            self.prompt.menu.display, self.prompt.menu = False, None
 
     def stops(self) -> list[Widget]:
         return [self.prompt, self.board.steps, self.board.budget, self.board.answer, self.board.plan]
@@ -103,7 +111,8 @@ class ResearchScreen(BoardScreen):
         runner, turn = self.runner, next(reversed(self.session.state.turns), None)
         possible = {
             "stop": runner.is_running,
-            "pause": runner.can_steer,
+            "unzoom": bool(self.board.zoomed),
+            "pause": runner.can_steer and bool(turn and turn.pace != "review"),
             "answer_now": runner.can_steer,
             "carry_on": not runner.is_running and bool(turn and (turn.limit or self.session.is_unfinished)),
             "edit_plan": bool(turn) and (runner.can_steer or not runner.is_running),
@@ -112,6 +121,9 @@ class ResearchScreen(BoardScreen):
 
     def action_stop(self) -> None:
         self.runner.stop()
+
+    def action_unzoom(self) -> None:
+        self.action_to_prompt()
 
     def action_to_prompt(self) -> None:
         self.board.zoom(None)
@@ -138,6 +150,8 @@ class ResearchScreen(BoardScreen):
         try:
             if runner.can_steer and pace == "go":
                 session.set_pace("pause")
+            while runner.can_steer and session.state.turn.calling:  # The plan that is on its way is the one to edit.
+                await asyncio.sleep(_FRAME_SECONDS)
             turn, tools = (
                 session.state.turn,
                 [*(source.tool for source in (await session.warm_up()).sources), "read", "calculate"],
@@ -167,9 +181,8 @@ class ResearchScreen(BoardScreen):
     def _pick_model(self, question: str) -> None:
         from tui.panes.first_run import FirstRun
 
-        first_run, self.prompt.menu = self.query_one(FirstRun), None
-        first_run.display = False
-        self.post_message(self.ModelPicked(first_run.chosen, question))
+        self.close_first_run()
+        self.post_message(self.ModelPicked(self.query_one(FirstRun).chosen, question))
 
     def _try(self, change: Callable[[], None], typed: str = "") -> None:
         try:
@@ -192,7 +205,9 @@ class ResearchScreen(BoardScreen):
         session, runner = self.session, self.runner
         self.query_one(TitleBar).show(session.state, session.settings)
         self.board.show(session.state, session.seconds, runner.draft)
-        self.query_one(StatusBar).show(session.state, runner.progress, is_live=runner.is_running)
+        self.query_one(StatusBar).show(
+            session.state, runner.progress, is_live=runner.is_running, keys=session.settings.keys
+        )
         self.prompt.placeholder = (
             "Type to steer the research"
             if runner.can_steer
@@ -200,6 +215,7 @@ class ResearchScreen(BoardScreen):
             if session.state.turns
             else "Ask a question"
         )
+        self.prompt.is_run_live = runner.is_running
         (self._clock.resume if runner.is_running else self._clock.pause)()
         offered = {
             action
