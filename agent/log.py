@@ -1,6 +1,7 @@
 """The one way that anything happens in a session: journal, then state, then listeners."""
 
 import asyncio
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,12 +11,15 @@ from agent.events import Asked, Draft, Event, Finished, Listener, Noticed, Progr
 from agent.state import State, Turn, fold
 from agent.text import one_line
 
+_BAR_SECONDS = 2
+
 
 class Log:
     def __init__(self, state: State, store: Callable[[Event], None]) -> None:
         self.state = state
         self.listeners: list[Listener] = []
         self._store = store
+        self._bar = ("", -math.inf)
         self._clock_zero: float | None = None
 
     @property
@@ -65,6 +69,12 @@ class Log:
         self.emit(Noticed(one_line(text)))
 
     def show(self, update: Progress | Draft) -> None:
+        if isinstance(update, Progress) and update.total:
+            # There is one progress bar, so while two things are being prepared it stays with the first.
+            (task, shown_at), now = self._bar, asyncio.get_running_loop().time()
+            if update.task != task and now - shown_at < _BAR_SECONDS:
+                return
+            self._bar = ("", -math.inf) if update.done >= update.total else (update.task, now)
         self._tell(update)
 
     def _tell(self, update: Event | Progress | Draft) -> None:

@@ -20,6 +20,8 @@ from agent.text import clip, one_line
 from agent.threads import Watcher
 
 _HUB_TIMEOUT_SECONDS = 10
+_SMALL_FILE_BYTES = 5_000_000
+"""Such a file gets no progress bar."""
 
 
 class HubRefusedError(CitewalkError):
@@ -84,8 +86,7 @@ def _fetch(file: HubFile, title: str, watcher: Watcher) -> Path:
         url = hub.hf_hub_url(file.repository, file.name, revision=file.revision)
         listed = hub.get_hf_file_metadata(url, token=False, timeout=_HUB_TIMEOUT_SECONDS)
         size = listed.size or 0
-        task = f"Downloading {title} ({size_text(size / 1e6)})" if size > 1e7 else f"Downloading {title}"
-        watcher.show(Progress(task, 0, size))
+        task = f"Downloading {title} ({size_text(size / 1e6)})" if size > _SMALL_FILE_BYTES else ""
         bar = _progress_bar(task, size, watcher)
         path = Path(
             hub.hf_hub_download(file.repository, file.name, revision=file.revision, token=False, tqdm_class=bar)
@@ -121,9 +122,11 @@ def _progress_bar(task: str, size: int, watcher: Watcher) -> type[Any]:
     class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, **_: object) -> None:
             super().__init__(disable=True)
+            self.update(0)
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
-            watcher.show(Progress(task, int(self.n), size))
+            if task:
+                watcher.show(Progress(task, int(self.n), size))
 
     return Bar

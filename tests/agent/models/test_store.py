@@ -11,7 +11,7 @@ from agent.models.catalogue import LOCAL_MODELS
 from tests.support.quiet import Quiet
 from tests.support.site import Response, Site
 
-CONTENT = b"GGUF" + bytes(30_000)
+CONTENT = b"GGUF" + bytes(6_000_000)
 
 
 @pytest.fixture
