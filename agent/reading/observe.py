@@ -32,7 +32,7 @@ def _observe(document: Document, fragment: str, focus: Focus, scorer: Scorer | N
         return findings
 
     wording = wording_of(f"{focus.goal} {fragment}".strip(), scorer)
-    ranking = rank(wording, matches_in([document], wording), scorer)
+    ranking = rank(wording, matches_in([document], wording), scorer, strict=focus.sparing)
     if not focus.sparing and (findings := _whole(document, focus.goal, focus.chars, ranking)):
         return findings
 
@@ -53,7 +53,7 @@ def _observe(document: Document, fragment: str, focus: Focus, scorer: Scorer | N
 def observe_results(
     wording: Wording, by_words: list[Match], subject: frozenset[str], focus: Focus, scorer: Scorer | None
 ) -> Findings:
-    ranking = rank(wording, by_words, scorer, subject)
+    ranking = rank(wording, by_words, scorer, subject, strict=focus.sparing)
     if BROAD_GOAL.search(focus.goal) and not focus.fill:
         best = ranking.matches[0].document
         is_only = all(match.document is best for match in by_words)

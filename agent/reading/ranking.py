@@ -73,7 +73,12 @@ def wording_of(text: str, scorer: Scorer | None) -> Wording:
 
 
 def rank(
-    wording: Wording, by_words: list[Match], scorer: Scorer | None, subject: frozenset[str] = frozenset()
+    wording: Wording,
+    by_words: list[Match],
+    scorer: Scorer | None,
+    subject: frozenset[str] = frozenset(),
+    *,
+    strict: bool,
 ) -> Ranking:
     """`subject` holds terms that a whole collection is about, which no single page needs to mention."""
     query = wording.text
@@ -84,7 +89,7 @@ def rank(
         for match, relevance in zip(head, score([as_scored(match) for match in head]), strict=True):
             match.relevance = relevance
         head = _fused(head, query)
-    absent = _absent_names(wording, head[:_JUDGED], subject)
+    absent = _absent_names(wording, head[:_JUDGED], subject, strict)
     return Ranking(head + tail, _strength(query, head[:_JUDGED], absent), absent, score)
 
 
@@ -146,11 +151,13 @@ def _fused(by_words: list[Match], query: str) -> list[Match]:
     return [by_words[place] for place in sorted(range(len(by_words)), key=merit, reverse=True)]
 
 
-def _absent_names(wording: Wording, best: list[Match], subject: frozenset[str]) -> tuple[str, ...]:
-    absent = [name for name in (*names(wording.text), *wording.unusual) if not has_name(subject, name)]
+def _absent_names(wording: Wording, best: list[Match], subject: frozenset[str], strict: bool) -> tuple[str, ...]:
+    """A reader that can judge for itself is warned only when half of the names or more are absent."""
+    named = [*names(wording.text), *(wording.unusual if strict else ())]
+    absent = [name for name in named if not has_name(subject, name)]
     for match in best:
         absent = [name for name in absent if not _is_about(match, name)]
-    return tuple(absent)
+    return tuple(absent) if strict or 2 * len(absent) >= len(named) else ()
 
 
 def _is_about(match: Match, name: str) -> bool:

@@ -39,3 +39,14 @@ def test_a_run_that_was_quit_is_finished_by_resume(model, docs, citewalk):
     assert json.loads(citewalk("sessions", "--json")[1])[0]["status"] == "interrupted"
     with terminal.running(CITEWALK, "resume") as app:
         app.wait_for("Answered · 1 step")
+
+
+def test_line_mode_asks_for_approval_of_each_changed_plan(model, docs):
+    model.script(
+        plan(step("docs", "ferry costs")), plan(step("docs", "Skerry tall")), DONE, answer="It is 41 metres tall."
+    )
+    with terminal.running(CITEWALK, "ask", "How tall?", "--review-plan", "--docs", docs, *model.options) as app:
+        app.wait_for("Press enter")
+        app.wait_for("Press enter", "the tower instead\r")
+        assert not any("Result of step" in prompt for prompt in model.plan_prompts)
+        app.wait_for(r"tall \[1\]", "\r")

@@ -51,9 +51,14 @@ def test_ranking_works_in_any_script(read, other, fact, goal):
 def test_a_near_miss_about_another_product_is_weak(read):
     manual = page("Acme server", "The server listens on port 5432 by default.", *filler(100))
     assert "weak" not in read("a.html", manual, "--focus", "Which port does Acme listen on by default?")["observation"]
-    for product in ("MySQL", "mongodb"):
-        seen = read("a.html", manual, "--focus", f"Which port does {product} listen on by default?")
-        assert seen["observation"].startswith(f"Only weak matches (no mention of {product})")
+    seen = read("a.html", manual, "--focus", "Which port does MySQL listen on by default?")
+    assert seen["observation"].startswith("Only weak matches (no mention of MySQL)")
+    assert "weak" not in read("a.html", manual, "--focus", "Which port does the webpage give for Acme?")["observation"]
+
+
+def test_with_no_model_to_judge_even_a_name_in_lower_case_must_be_there(ask, docs):
+    for product, status in (("skerry", "partial"), ("mongodb", "no_evidence")):
+        assert ask(f"how tall is the {product} lighthouse", "--docs", docs, "--model", "none")["status"] == status
 
 
 def test_a_row_comes_with_its_header_and_a_count(read):
