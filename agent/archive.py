@@ -10,7 +10,7 @@ import msgspec
 
 from agent import events
 from agent.errors import CitewalkError, UsageError
-from agent.journal import Journal, decode_event, read_events
+from agent.journal import Journal, decode_event, read_events, stored_path
 from agent.reading.web.cache import PageCache
 from agent.records import Record
 from agent.settings import page_cache_file, sessions_folder
@@ -45,12 +45,12 @@ def latest() -> str:
 
 
 def is_stored(session: str) -> bool:
-    return bool(re.fullmatch(r"[\w-]{1,80}", session)) and (sessions_folder() / f"{session}.jsonl").is_file()
+    return stored_path(sessions_folder(), session) is not None
 
 
 def path_of(session_or_file: str) -> Path:
-    if is_stored(session_or_file):
-        return sessions_folder() / f"{session_or_file}.jsonl"
+    if path := stored_path(sessions_folder(), session_or_file):
+        return path
     if not os.path.isfile(session_or_file):  # noqa: PTH113 - never raises
         raise UsageError(f"There is no session or journal file {session_or_file!r}. See: citewalk sessions")
     return Path(session_or_file)

@@ -144,6 +144,10 @@ class Progress(Record, frozen=True):
     total: int = 0
     """Zero when unknown."""
 
+    @property
+    def share(self) -> float:
+        return self.done / self.total if self.total else 0
+
 
 class Draft(Record, frozen=True):
     """A reply while it streams. Listeners get it; the journal does not."""

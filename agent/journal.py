@@ -45,9 +45,9 @@ class Journal:
 
     @classmethod
     def existing(cls, folder: Path, session: str) -> "Journal":
-        journal = cls(folder / f"{session}.jsonl")
-        if not re.fullmatch(r"[\w-]{1,80}", session) or not journal.path.is_file():
+        if not (path := stored_path(folder, session)):
             raise UsageError(f"There is no session {session!r} in {folder}.")
+        journal = cls(path)
         journal._claim()
         return journal
 
@@ -94,6 +94,11 @@ class Journal:
         file = FileIO(self.path, "a", opener=lambda path, flags: os.open(path, flags, 0o600))
         file.truncate(self.path.read_bytes().rfind(b"\n") + 1)
         return file
+
+
+def stored_path(folder: Path, session: str) -> Path | None:
+    path = folder / f"{session}.jsonl"
+    return path if re.fullmatch(r"[\w-]{1,80}", session) and path.is_file() else None
 
 
 def read_events(path: Path) -> list[Event]:

@@ -68,6 +68,7 @@ class Settings(Record, frozen=True):
 
 
 _FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+_NEEDS_NO_SERVER = re.compile(r"none|local(:.*)?")
 _EXPECTED = {
     Count | None: "a whole number above 0",
     Amount | None: "a number above 0",
@@ -105,9 +106,7 @@ def load_settings(flags: Mapping[str, object], remembered: Setup | None = None) 
         # Sources are chosen as a whole, so that `--docs` alone never inherits the web.
         if layer.keys() & {"source", "docs"}:
             chosen |= {"source": (), "docs": ()}
-        if re.fullmatch(r"none|local(:.*)?", str(layer.get("model"))) or (
-            remembered and ":" in str(layer.get("model"))
-        ):
+        if _NEEDS_NO_SERVER.fullmatch(str(layer.get("model"))) or (remembered and ":" in str(layer.get("model"))):
             chosen.pop("base_url", None)
         chosen |= layer
     settings = Settings(**chosen)
@@ -121,7 +120,7 @@ def load_settings(flags: Mapping[str, object], remembered: Setup | None = None) 
 def changed(settings: Settings, changes: Mapping[str, object]) -> Settings:
     """For changes made inside the app."""
     checked = {name: _checked(name, value, name) for name, value in changes.items()}
-    if changes.get("model") != settings.model and re.fullmatch(r"none|local(:.*)?", str(changes.get("model"))):
+    if changes.get("model") != settings.model and _NEEDS_NO_SERVER.fullmatch(str(changes.get("model"))):
         checked["base_url"] = None
     settings = replace(settings, **checked)
     return replace(settings, docs=tuple(map(_existing_path, settings.docs))) if "docs" in changes else settings

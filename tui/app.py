@@ -1,7 +1,6 @@
 """The Textual app. It holds what outlasts a screen: the theme, the keys, the palette, and which session is open."""
 
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -11,12 +10,12 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from agent.errors import CitewalkError
 from agent.events import Event
 from agent.session import Session
 from agent.settings import changed, config_file
 from agent.text import one_line
 from themes import STYLESHEET, load_themes
+from tui.notices import reporting, warn
 from tui.screens.board import BoardScreen
 from tui.screens.research import ResearchScreen
 
@@ -58,7 +57,7 @@ class Citewalk(App[None]):
     def on_mount(self) -> None:
         self._remap_keys(self.research.session.settings.keys)
         for problem in self._problems:
-            self._warn(problem)
+            warn(self, problem)
         if self._replay:
             self._open_replay(self._replay)
         elif self._question:
@@ -99,7 +98,7 @@ class Citewalk(App[None]):
     async def action_replay(self) -> None:
         from agent.journal import read_events
 
-        async with self._reporting():
+        with reporting(self):
             if self.screen is self.research:
                 self._open_replay(read_events(self.research.session.journal.path))
 
@@ -111,7 +110,7 @@ class Citewalk(App[None]):
             return
         chosen = await self.push_screen_wait(SessionPicker(self.research.session))
         if chosen and chosen != self.research.session.id:
-            async with self._reporting():
+            with reporting(self):
                 await self.research.adopt(Session.open(chosen, self._flags))
 
     @work
@@ -120,7 +119,7 @@ class Citewalk(App[None]):
 
     @work
     async def on_replay_screen_forked(self, fork: "ReplayScreen.Forked") -> None:
-        async with self._reporting():
+        with reporting(self):
             settings = self.research.session.settings
             session = Session.fork(changed(settings, {"model": fork.model or settings.model}), fork.past)
             if fork.instruction:
@@ -149,9 +148,9 @@ class Citewalk(App[None]):
         from tui import choices
 
         if self.research.runner.is_running:
-            self._warn("Stop the research first, with esc.")
+            warn(self, "Stop the research first, with esc.")
         else:
-            async with self._reporting():
+            with reporting(self):
                 await self._apply(await getattr(choices, what)(self, self.research.session.settings))
 
     async def _apply(self, changes: Mapping[str, object]) -> None:
@@ -159,7 +158,7 @@ class Citewalk(App[None]):
         from agent.config_file import save_settings
 
         session = self.research.session
-        async with self._reporting():
+        with reporting(self):
             if (settings := changed(session.settings, changes)) != session.settings:
                 await session.reconfigure(settings)
                 self.research.redraw()
@@ -174,23 +173,21 @@ class Citewalk(App[None]):
         from tui.screens.dialogs import Chooser
 
         for problem in self._load_themes(self.theme):
-            self._warn(problem)
+            warn(self, problem)
         if name := await self.push_screen_wait(
             Chooser("Theme", [(name, name, "") for name in self._own_themes], current=self.theme)
         ):
             self.theme = name
             self.refresh_css()  # Its file may have changed under the same name.
-            async with self._reporting():
+            with reporting(self):
                 save_settings(theme=name)
 
     def _export(self, screen: BoardScreen, kind: str) -> None:
         from agent.export import export_to_new_file
 
-        try:
+        with reporting(self):
             path = export_to_new_file(screen.board.state, self.research.session.id, kind, Path.cwd())
             self.notify(one_line(f"Saved {path}"), markup=False, timeout=10)
-        except CitewalkError as error:
-            self._warn(error)
 
     def _open_replay(self, past: Sequence[Event]) -> None:
         from tui.screens.replay import ReplayScreen
@@ -217,18 +214,8 @@ class Citewalk(App[None]):
                 if action in actions and all(map(help.is_key, key.split(",")))
             }
             for action in keys.keys() - usable.keys():
-                self._warn(f"{config_file()}: keys.{action} is not an action with a key. F1 lists them.")
+                warn(self, f"{config_file()}: keys.{action} is not an action with a key. F1 lists them.")
             self.set_keymap(usable)
-
-    def _warn(self, problem: object) -> None:
-        self.notify(one_line(str(problem)), severity="error", markup=False, timeout=12)
-
-    @asynccontextmanager
-    async def _reporting(self) -> AsyncIterator[None]:
-        try:
-            yield
-        except CitewalkError as error:
-            self._warn(error)
 
     def _fatal_error(self) -> None:
         """Textual's own crash screen prints local variables, and one might hold a key."""

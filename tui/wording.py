@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from agent.events import Progress
 from agent.records import Status, Usage
 from agent.state import Step, StepStatus, Turn
 from agent.text import count
@@ -36,6 +37,12 @@ def glyph(step: Step) -> str:
 def bar(share: float, width: int) -> str:
     filled = min(max(round(share * width), share > 0), width)
     return "█" * filled + "░" * (width - filled)
+
+
+def progress_line(progress: Progress) -> str:
+    if not progress.total:
+        return f"{progress.task}…"
+    return f"{progress.task} {bar(progress.share, 20)} {progress.share:.0%}"
 
 
 def thousands(number: float) -> str:

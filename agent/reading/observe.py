@@ -37,7 +37,7 @@ def _observe(document: Document, fragment: str, focus: Focus, scorer: Scorer | N
         return findings
 
     # However the goal is worded, when the user wants a summary an outline serves better than poor matches.
-    if focus.for_summary and ranking.strength in ("weak", "none") and (findings := overview(document, roomy)):
+    if focus.for_summary and ranking.strength == "weak" and (findings := overview(document, roomy)):
         return findings
 
     def cut_mark(chosen: list[Match]) -> str:
@@ -93,7 +93,7 @@ def _whole(document: Document, goal: str, chars: int, ranking: Ranking | None = 
     findings = Findings("found", *assembled(best_first), relevance=ranking.relevance if ranking else None)
     if findings.size > chars:
         return None
-    if ranking and ranking.strength in ("weak", "none"):
+    if ranking and ranking.strength == "weak":
         marked = replace(findings, verdict="weak", preface=weak_preface(ranking))
         findings = marked if marked.size <= chars else replace(findings, verdict="weak")
     return _with_links(findings, links_for(best_first, goal, _MOST_LINKS, only_related=False), chars)

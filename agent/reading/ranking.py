@@ -12,7 +12,7 @@ from agent.reading.findings import named_cells, short_title
 from agent.reading.words import content_terms, content_words, has_name, language, names, telling_terms, terms
 from agent.records import Record
 
-Strength = Literal["clear", "fair", "weak", "none"]
+Strength = Literal["clear", "fair", "weak"]
 
 _RERANKED = 56
 _WORD_RANK_WEIGHT = 0.6
@@ -110,10 +110,10 @@ def _distinct(query: str, matches: list[Match]) -> tuple[list[Match], list[Match
     for index, match in enumerate(matches):
         if len(head) == _RERANKED:
             return [match for match, _ in head], matches[index:]
-        said = set(terms(match.block.text))
+        said, in_context = set(terms(match.block.text)), set(terms(match.in_context))
         # A name or a figure that differs makes it news, however alike the rest: sources may disagree.
         telling = {term for term in said if any(map(str.isdigit, term))}
-        telling |= content_terms(" ".join(names(match.block.text))) | asked & set(terms(match.in_context))
+        telling |= content_terms(" ".join(names(match.block.text))) | asked & in_context
         if match.block.row or not any(
             other.document is not match.document
             and telling <= known
@@ -121,7 +121,7 @@ def _distinct(query: str, matches: list[Match]) -> tuple[list[Match], list[Match
             and _NEGATION.findall(other.block.text) == _NEGATION.findall(match.block.text)
             for other, known in head
         ):
-            head.append((match, set(terms(match.in_context))))
+            head.append((match, in_context))
     return [match for match, _ in head], []
 
 
@@ -183,18 +183,12 @@ def _best_relevance(matches: list[Match]) -> float | None:
 def _strength(query: str, best: list[Match], absent_names: tuple[str, ...]) -> Strength:
     asked = telling_terms(query)
     if not best or not asked:
-        return "fair" if best else "none"
+        return "fair" if best else "weak"
     coverage = max(len(asked & set(terms(match.in_context))) / len(asked) for match in best)
     relevance = _best_relevance(best)
     if relevance is None:
         # Other languages have no list of idle words here, and some are matched by overlapping pairs of signs.
-        return (
-            "fair"
-            if coverage >= _FAIR_COVERAGE / (1 if language(query) == "en" else 2)
-            else "weak"
-            if coverage
-            else "none"
-        )
+        return "fair" if coverage >= _FAIR_COVERAGE / (1 if language(query) == "en" else 2) else "weak"
     if absent_names or (relevance < _WEAK_RELEVANCE and coverage < 1):
-        return "weak" if coverage or relevance >= _WEAK_RELEVANCE else "none"
+        return "weak"
     return "clear" if relevance >= CLEAR_RELEVANCE else "fair"

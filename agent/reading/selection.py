@@ -61,7 +61,7 @@ def _squeezed(findings: Findings, chars: int) -> Findings:
 
 
 def select(ranking: Ranking, focus: Focus, cut_mark: Callable[[list[Match]], str], *, with_addresses: bool) -> Findings:
-    is_weak = ranking.strength in ("weak", "none")
+    is_weak = ranking.strength == "weak"
     is_open = bool(OPEN_GOAL.search(focus.goal)) and not focus.fill
     order = ranking.matches if focus.fill else _worth_showing(ranking)
     chars = focus.chars
@@ -122,12 +122,12 @@ def _worth_showing(ranking: Ranking) -> list[Match]:
 def _with_section(order: list[Match], longest: int) -> list[Match]:
     """The best block's section is shown whole if it is short, and otherwise its opening, which defines the thing."""
     best = order[0]
+    if best.block.row:
+        return order
     section = [
         Match(best.document, at) for at, block in enumerate(best.document.blocks) if block.path == best.block.path
     ]
     is_sure = best.relevance is None or best.relevance >= CLEAR_RELEVANCE
-    if best.block.row:
-        return order
     if sum(len(match.block.text) for match in section) > longest:
         section = section[:2] if best.block.path else []
     return _once_each(order[: _ALWAYS_SHOWN * (1 if is_sure else 2)] + section + order)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from agent.events import LimitReached, StepObserved, StepStarted
 from agent.reading.findings import Findings, Focus, failure
-from agent.reading.overview import BROAD_GOAL, BROAD_SCALE
+from agent.reading.overview import BROAD_GOAL
 from agent.records import Call, Observation, Passage
 from agent.research import budget
 from agent.research.planning.revision import signature
@@ -25,7 +25,7 @@ async def act(run: Run) -> None:
     if calls:
         most = budget.observation_chars(run.turn, run.model.traits if run.model else None, len(calls))
         chars = min(run.turn.limits.observation_chars, most)
-        for_summary, most = bool(BROAD_GOAL.search(run.turn.question)), min(most, chars * BROAD_SCALE)
+        for_summary = bool(BROAD_GOAL.search(run.turn.question))
         focus = Focus("", chars, for_summary=for_summary, sparing=not run.policy.judges, most_chars=most)
         try:
             async with asyncio.TaskGroup() as steps:

@@ -9,7 +9,7 @@ from agent.records import Limits
 from agent.report import as_json
 from agent.state import State, Turn
 from agent.text import one_line
-from tui.wording import bar
+from tui.wording import progress_line
 
 _PIPED_STEPS = 4
 
@@ -29,10 +29,9 @@ class Terminal:
         print(one_line(text) if not text.startswith(" ") else f"  {one_line(text)}", file=sys.stderr, flush=True)
 
     def show(self, update: Progress) -> None:
-        share = update.done / update.total if update.total else 0
-        stage = (update.task, int(share * (100 if self._is_live else _PIPED_STEPS)))
+        stage = (update.task, int(update.share * (100 if self._is_live else _PIPED_STEPS)))
         if stage != self._shown:
-            text = f"{update.task} {bar(share, 20)} {share:.0%}" if update.total else f"{update.task}…"
+            text = progress_line(update)
             print(
                 f"\r\x1b[K{text}" if self._is_live else text,
                 end="" if self._is_live else "\n",

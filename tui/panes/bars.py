@@ -55,8 +55,7 @@ def _status(state: State, progress: Progress | None) -> str:
         return ""
     turn = state.turn
     if progress:
-        share = progress.done / progress.total if progress.total else 0
-        return f"{progress.task} {wording.bar(share, 20)} {share:.0%}" if progress.total else f"{progress.task}…"
+        return wording.progress_line(progress)
     if turn.status:
         return wording.totals(turn)
     if turn.calling:

@@ -9,7 +9,6 @@ from textual.widget import Widget
 
 from agent.records import Limits
 from agent.report import answer_of, cited_labels, source_line
-from agent.text import one_line
 from tui.panes.board import Board
 from tui.panes.page import Page
 
@@ -33,9 +32,6 @@ class BoardScreen(Screen[None]):
     def stops(self) -> list[Widget]:
         """What tab moves through. Textual's own order would pass over a pane that is behind a tab."""
         return list(self.board.pages)
-
-    def warn(self, problem: object) -> None:
-        self.notify(one_line(str(problem)), severity="error", markup=False, timeout=12)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "citations":

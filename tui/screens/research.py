@@ -14,6 +14,7 @@ from textual.widgets import Footer
 
 from agent.errors import CitewalkError
 from agent.session import Session
+from tui.notices import reporting, warn
 from tui.panes.bars import StatusBar, TitleBar
 from tui.panes.prompt import Prompt
 from tui.runner import Runner
@@ -91,7 +92,7 @@ class ResearchScreen(BoardScreen):
     def hand_back(self, problem: str, question: str) -> None:
         """Nothing that was typed is lost."""
         self.prompt.insert(question)
-        self.warn(problem)
+        warn(self.app, problem)
 
     def on_prompt_submitted(self, submitted: Prompt.Submitted) -> None:
         text, runner = submitted.text.strip(), self.runner
@@ -147,7 +148,7 @@ class ResearchScreen(BoardScreen):
         from tui.screens.dialogs import Editor
 
         session, runner, pace = self.session, self.runner, self.session.state.turn.pace
-        try:
+        with reporting(self.app):
             if runner.can_steer and pace == "go":
                 session.set_pace("pause")
             while runner.can_steer and session.state.turn.calling:  # The plan that is on its way is the one to edit.
@@ -167,8 +168,6 @@ class ResearchScreen(BoardScreen):
                 session.set_pace("go" if calls is not None and pace == "review" else pace)
             elif calls:
                 self.action_carry_on()
-        except CitewalkError as error:
-            self.warn(error)
 
     def _steer(self, text: str) -> None:
         if text.lower().strip(".!") == "answer now":
