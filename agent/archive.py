@@ -67,7 +67,7 @@ def past_of(session_or_file: str) -> list[events.Event]:
 def rename(session: str, title: str) -> None:
     with closing(Journal.existing(sessions_folder(), session)) as journal:
         read_events(journal.path)  # One that is damaged or newer must not be written to.
-        journal.append(events.Renamed(one_line(title)[:200]))
+        journal.append(events.Renamed.to(title))
 
 
 def delete(session: str) -> None:

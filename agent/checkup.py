@@ -2,7 +2,7 @@
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator, Awaitable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -33,7 +33,9 @@ class Check(Record, frozen=True):
     """For a fault, its cause and its fix."""
 
 
-async def check_up(flags: Mapping[str, object], watcher: Watcher) -> AsyncIterator[Check]:
+async def check_up(
+    flags: Mapping[str, object], watcher: Watcher, check_audio: Callable[[Settings], Awaitable[Check]]
+) -> AsyncIterator[Check]:
     try:
         settings = load_settings(flags)
         workbench = Workbench(settings)
@@ -49,6 +51,7 @@ async def check_up(flags: Mapping[str, object], watcher: Watcher) -> AsyncIterat
     )
     for source in workbench.sources:
         yield await _checked(source.tool, _source(source, watcher))
+    yield await check_audio(settings)
 
 
 async def _checked(subject: str, check: Awaitable[str]) -> Check:

@@ -3,7 +3,22 @@
 from collections.abc import Callable
 from typing import Literal
 
-from agent.records import Call, Limit, Limits, Message, Note, Observation, Part, Passage, Record, Setup, Status, Usage
+from agent.records import (
+    Call,
+    Latency,
+    Limit,
+    Limits,
+    Message,
+    Note,
+    Observation,
+    Part,
+    Passage,
+    Record,
+    Setup,
+    Status,
+    Usage,
+)
+from agent.text import one_line
 
 Purpose = Literal["plan", "replan", "answer"]
 Pace = Literal["go", "pause", "review", "answer_now"]
@@ -20,6 +35,8 @@ class Asked(_Event, frozen=True):
     """Local time, in ISO 8601."""
     limits: Limits
     setup: Setup | None = None
+    aloud: bool = False
+    """Whether the answer is to be spoken."""
 
 
 class Started(_Event, frozen=True):
@@ -100,6 +117,10 @@ class Paced(_Event, frozen=True):
 class Renamed(_Event, frozen=True):
     title: str
 
+    @classmethod
+    def to(cls, typed: str) -> "Renamed":
+        return cls(one_line(typed)[:200])
+
 
 class Wrote(_Event, frozen=True):
     part: Part
@@ -107,6 +128,28 @@ class Wrote(_Event, frozen=True):
 
 class AnswerRestarted(_Event, frozen=True):
     """What was written so far is void."""
+
+
+class Heard(_Event, frozen=True):
+    """The user said this, as a question or during the run."""
+
+    transcript: str
+    false_starts: Usage | None = None
+    """What was spent on planning in pauses after which the user went on."""
+
+
+class Spoke(_Event, frozen=True):
+    """These words began to sound."""
+
+    text: str
+    latency: Latency | None = None
+    """Given with the first reply to a spoken question."""
+
+
+class Interrupted(_Event, frozen=True):
+    """The user cut the spoken answer short."""
+
+    heard: str
 
 
 class Finished(_Event, frozen=True):
@@ -132,6 +175,9 @@ Event = (
     | Renamed
     | Wrote
     | AnswerRestarted
+    | Heard
+    | Spoke
+    | Interrupted
     | Finished
 )
 

@@ -15,12 +15,15 @@ _BAR_SECONDS = 2
 
 
 class Log:
-    def __init__(self, state: State, store: Callable[[Event], None]) -> None:
+    def __init__(self, state: State, store: Callable[..., None]) -> None:
         self.state = state
         self.listeners: list[Listener] = []
         self._store = store
         self._bar = ("", -math.inf)
         self._clock_zero: float | None = None
+        self._before_trial: State | None = None
+        self._unstored: list[Event] = []
+        self._sure = asyncio.Event()
 
     @property
     def turn(self) -> Turn:
@@ -35,8 +38,37 @@ class Log:
 
     def emit(self, event: Event) -> None:
         event = replace(event, at=0.0 if isinstance(event, Asked) else round(self.seconds, 3))
-        self._store(event)
+        if self.is_on_trial:
+            self._unstored.append(event)
+        else:
+            self._store(event)
         self.apply(event)
+
+    @property
+    def is_on_trial(self) -> bool:
+        return self._before_trial is not None
+
+    def begin_trial(self) -> None:
+        """What happens from now on is shown, but is stored only by `confirm`, and `retract` undoes it."""
+        self._before_trial = self.state
+        self._sure.clear()
+
+    def confirm(self) -> None:
+        if unstored := self._end_trial():
+            self._store(*unstored)
+
+    def retract(self) -> None:
+        self.state = self._before_trial or self.state
+        self._end_trial()
+
+    async def wait_until_sure(self) -> None:
+        while self.is_on_trial:
+            await self._sure.wait()
+
+    def _end_trial(self) -> list[Event]:
+        unstored, self._unstored, self._before_trial = self._unstored, [], None
+        self._sure.set()
+        return unstored
 
     def apply(self, event: Event) -> None:
         """Take an event without storing it. Only for reporting that the journal itself failed."""

@@ -149,3 +149,19 @@ class Part(Record, frozen=True):
     """A gap says what the sources do not cover. A remark is the program's own word on the answer."""
     withheld: str = ""
     """Why it is kept out of the answer."""
+
+
+class Latency(Record, frozen=True):
+    """The seconds from the end of the user's speech to the first sound of the reply, by stage."""
+
+    hearing: float
+    """Noticing the pause, and transcribing."""
+    thinking: float
+    """Until there were words to say."""
+    voicing: float
+    waiting: float
+    """For the turn to be sure, and in the device's buffer."""
+
+    @property
+    def total(self) -> float:
+        return self.hearing + self.thinking + self.voicing + self.waiting

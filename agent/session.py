@@ -16,7 +16,7 @@ from agent.records import Call, Limits
 from agent.settings import Settings, load_settings, sessions_folder
 from agent.state import State, fold_all
 from agent.text import clean, one_line
-from agent.threads import in_thread
+from agent.threads import Watcher, in_thread
 
 if TYPE_CHECKING:
     from agent.workbench import Workbench
@@ -29,8 +29,10 @@ class Session:
         """A new, empty session. Those with the same settings may share a `workbench`, and so one loaded model."""
         self.settings = settings
         self.journal = Journal.new(sessions_folder())
-        self._log = Log(State(), lambda event: self.journal.append(event))
+        self.log = Log(State(), lambda *added: self.journal.append(*added))
         self._workbench = workbench
+        self.is_aloud = False
+        """Whether answers are spoken, and so should be written for the ear."""
         self.is_closing = False
         """A run that ends with the app was not stopped by choice, so it is left to be resumed."""
 
@@ -44,7 +46,7 @@ class Session:
         except CitewalkError:
             journal.close()
             raise
-        session.journal, session._log.state = journal, state
+        session.journal, session.log.state = journal, state
         return session
 
     @classmethod
@@ -54,7 +56,7 @@ class Session:
         copied = [replace(event, setup=settings.setup) if isinstance(event, events.Asked) else event for event in own]
         session = cls(settings)
         session.journal.append(*copied)
-        session._log.state = fold_all(copied)
+        session.log.state = fold_all(copied)
         return session
 
     @property
@@ -63,18 +65,18 @@ class Session:
 
     @property
     def state(self) -> State:
-        return self._log.state
+        return self.log.state
 
     @property
     def seconds(self) -> float:
-        return self._log.seconds
+        return self.log.seconds
 
     @property
     def is_unfinished(self) -> bool:
         return bool(self.state.turns) and self.state.turn.status in (None, "stopped", "failed")
 
     def listen(self, listener: events.Listener) -> None:
-        self._log.listeners.append(listener)
+        self.log.listeners.append(listener)
 
     async def warm_up(self) -> "Workbench":
         """Load the engine and check the settings. It downloads nothing."""
@@ -91,16 +93,22 @@ class Session:
         if old:
             await old.close()
 
-    async def ask(self, question: str) -> None:
+    async def prepare(self, watcher: Watcher) -> None:
+        """Get the model and the sources ready before the first question, downloads included."""
+        await (await self.warm_up()).prepare(watcher)
+
+    async def ask(self, question: str, heard: events.Heard | None = None) -> None:
         """Research a question to its end. Cancel the task to stop it. A failure is recorded, then raised."""
         now = datetime.now().astimezone().isoformat(timespec="seconds")
-        self._log.emit(events.Asked(_typed(question), now, self.settings.limits, self.settings.setup))
+        self.log.emit(events.Asked(_typed(question), now, self.settings.limits, self.settings.setup, self.is_aloud))
+        if heard:
+            self.log.emit(heard)
         await self.resume()
 
     async def resume(self) -> None:
         """Carry on with the last question. Its finished steps are not run again."""
         try:
-            await (await self.warm_up()).research(self._log, self.id)
+            await (await self.warm_up()).research(self.log, self.id)
         except asyncio.CancelledError:
             if not self.is_closing:
                 self._record(events.Finished("stopped"))
@@ -115,11 +123,11 @@ class Session:
             raise CitewalkError(message) from error
 
     def steer(self, text: str) -> None:
-        self._log.emit(events.Steered(_typed(text)))
+        self.log.emit(events.Steered(_typed(text)))
 
     def set_pace(self, pace: events.Pace) -> None:
         if pace != self.state.turn.pace:
-            self._log.emit(events.Paced(pace))
+            self.log.emit(events.Paced(pace))
 
     def edit_plan(self, calls: Sequence[Call], shown: Collection[int]) -> None:
         """Replace the steps that the user was `shown` and that have not begun. A call numbered 0 is new."""
@@ -133,7 +141,7 @@ class Session:
         ]
         kept += [call for call in calls if call.number in editable]
         numbered = [replace(call, number=number) for number, call in enumerate(new, len(turn.steps) + 1)]
-        self._log.emit(events.Planned((*kept, *numbered), by="user"))
+        self.log.emit(events.Planned((*kept, *numbered), by="user"))
 
     def raise_limits(self, limits: Limits | None = None) -> None:
         """By default, by as much again as the settings give one question."""
@@ -145,23 +153,24 @@ class Session:
             seconds=now.seconds + more.seconds,
             cost=now.cost and now.cost + (more.cost or now.cost),
         )
-        self._log.emit(events.LimitsRaised(limits or doubled))
+        self.log.emit(events.LimitsRaised(limits or doubled))
 
     def rename(self, title: str) -> None:
-        self._log.emit(events.Renamed(one_line(title)[:200]))
+        self.log.emit(events.Renamed.to(title))
 
     async def close(self) -> None:
         try:
             if self._workbench:
                 await self._workbench.close()
+            self.log.confirm()
         finally:
             self.journal.close()
 
     def _record(self, ending: events.Finished) -> None:
         try:
-            self._log.emit(ending)
+            self.log.emit(ending)
         except CitewalkError:  # The disk is full, and the user must still be told.
-            self._log.apply(ending)
+            self.log.apply(ending)
 
 
 def _typed(text: str) -> str:

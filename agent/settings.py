@@ -18,6 +18,7 @@ from agent.records import Limits, Record, Setup
 Depth = Literal["quick", "standard", "deep"]
 Count = Annotated[int, msgspec.Meta(gt=0)]
 Amount = Annotated[float, msgspec.Meta(gt=0, lt=1e9)]
+Speed = Annotated[float, msgspec.Meta(ge=0.5, le=3)]
 
 DEPTHS: dict[Depth, Limits] = {
     "quick": Limits(4, 25_000, 180, evidence_tokens=2_000, answer_words=150, observation_chars=1_600),
@@ -40,6 +41,14 @@ class Settings(Record, frozen=True):
     max_seconds: Amount | None = None
     max_cost: Amount | None = None
     review_plan: bool = False
+    voice: bool = False
+    recogniser: str = "base"
+    language: str = "auto"
+    voices: tuple[str, ...] = ()
+    speed: Speed = 1.0
+    microphone: str | int | None = None
+    speaker: str | int | None = None
+    tap_to_talk: bool = False
     theme: str = "dark"
     keys: dict[str, str] = {}  # noqa: RUF012 - msgspec copies it
     contact: str | None = None
@@ -72,6 +81,7 @@ _NEEDS_NO_SERVER = re.compile(r"none|local(:.*)?")
 _EXPECTED = {
     Count | None: "a whole number above 0",
     Amount | None: "a number above 0",
+    Speed: "a number from 0.5 to 3",
     bool: "true or false",
     dict[str, str]: 'a table, such as { sessions = "f3" }',
     tuple[str, ...]: "a list of texts in quotes",

@@ -10,6 +10,7 @@ from agent import events
 from agent.records import Call, Limit, Limits, Note, Observation, Part, Passage, Record, Setup, Status, Usage
 
 StepStatus = Literal["waiting", "ready", "running", "done", "failed", "dropped", "skipped"]
+_NOTHING = Usage()
 
 
 class Step(Record, frozen=True):
@@ -56,6 +57,7 @@ class Turn(Record, frozen=True):
     question: str
     time: str
     limits: Limits
+    aloud: bool = False
     model: str | None = None
     """None until the model is ready."""
     steps: tuple[Step, ...] = ()
@@ -73,9 +75,12 @@ class Turn(Record, frozen=True):
     calling: events.Purpose | None = None
     """What the model is working on now."""
     calls: tuple[Usage, ...] = ()
+    false_starts: Usage = _NOTHING
     seconds: float = 0.0
     limit: Limit | None = None
     answer: tuple[Part, ...] = ()
+    heard: str | None = None
+    """As much of the answer as was spoken, if the user interrupted it."""
     status: Status | None = None
     """None until the run ends."""
     error: str | None = None
@@ -83,7 +88,7 @@ class Turn(Record, frozen=True):
 
     @property
     def usage(self) -> Usage:
-        return sum(self.calls, Usage())
+        return sum(self.calls, self.false_starts)
 
     @property
     def observed(self) -> list[Step]:
@@ -138,7 +143,8 @@ def fold_all(log: Iterable[events.Event]) -> State:
 
 def fold(state: State, event: events.Event) -> State:
     if isinstance(event, events.Asked):
-        return replace(state, turns=(*state.turns, Turn(event.question, event.time, event.limits)), setup=event.setup)
+        asked = Turn(event.question, event.time, event.limits, event.aloud)
+        return replace(state, turns=(*state.turns, asked), setup=event.setup)
     if isinstance(event, events.Renamed):
         return replace(state, name=event.title)
     if isinstance(event, events.StepObserved):
@@ -178,11 +184,15 @@ def _advance(turn: Turn, event: events.Event) -> Turn:  # noqa: C901 - one flat 
         case events.Wrote(part):
             return replace(turn, answer=(*turn.answer, part))
         case events.AnswerRestarted():
-            return replace(turn, answer=())
+            return replace(turn, answer=(), heard=None)
+        case events.Heard(_, false_starts):
+            return replace(turn, false_starts=false_starts or turn.false_starts)
+        case events.Interrupted(heard):
+            return replace(turn, heard=heard)
         case events.Finished(status, error):
             steps = _changed(turn.steps, lambda step: step.open, progress="skipped")
             return replace(turn, steps=steps, status=status, error=error, calling=None)
-        case events.Asked() | events.Noticed() | events.Renamed():
+        case events.Asked() | events.Noticed() | events.Renamed() | events.Spoke():
             return turn
         case _:
             assert_never(event)

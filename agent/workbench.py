@@ -45,18 +45,23 @@ class Workbench:
         self._scorer_tried = False
         self._model: Model | None = None
         self._model_process = AsyncExitStack()
+        self._preparing = asyncio.Lock()
+
+    async def prepare(self, watcher: Watcher) -> dict[str, Tool]:
+        try:
+            async with self._preparing, asyncio.TaskGroup() as preparations:
+                preparations.create_task(self._connect(watcher))
+                tools = preparations.create_task(self.tools(watcher))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+        return tools.result()
 
     async def research(self, log: Log, session: str) -> None:
         SESSION.set(session)
-        try:
-            async with asyncio.TaskGroup() as preparations:
-                preparations.create_task(self._connect(log))
-                tools = preparations.create_task(self.tools(log))
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+        tools = await self.prepare(log)
         log.emit(Started(self._model.traits.label if self._model else "none (quotes only)"))
         try:
-            await investigate(Run(log, self._model, tools.result(), self.settings.review_plan))
+            await investigate(Run(log, self._model, tools, self.settings.review_plan))
         except CitewalkError:
             await self.close()  # The model's process may have died, so the next question starts it anew.
             raise

@@ -68,6 +68,7 @@ class Citewalk(App[None]):
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         if screen is self.research:
             yield SystemCommand("New session", "Start afresh, without the earlier answers", self.action_new_session)
+            yield SystemCommand("Voice", "Turn it on or off", self.research.action_voice)
             yield SystemCommand("Sessions", "Open, rename or delete one", self.action_sessions)
             for name in ("model", "sources", "depth"):
                 yield SystemCommand(

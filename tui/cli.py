@@ -19,7 +19,7 @@ _COMMANDS = {
     "export": "write a session's report as Markdown, HTML or JSON",
     "read": "show what the model would see of a page or file",
     "search": "show what the model would see of a search",
-    "doctor": "check the settings, model and sources, and name the fix for each fault",
+    "doctor": "check the settings, model, sources and audio, and name the fix for each fault",
 }
 
 
@@ -100,6 +100,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
         add("--chars", type=_positive, metavar="N", help="fill this many characters with the best passages")
         add("--json", action="store_true", help="print a line of JSON for each observation")
     _add_settings(parser)
+    _add_voice_settings(parser)
     return parser
 
 
@@ -119,6 +120,18 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     add("--review-plan", action="store_true", default=None, help="wait for approval of the first plan")
     add("--theme", metavar="NAME", help="dark (default), light, high-contrast, terminal, or your own")
     add("--contact", metavar="EMAIL-or-URL", help="sent in the User-Agent; Wikipedia then allows more requests")
+
+
+def _add_voice_settings(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("voice settings, for the app").add_argument
+    add("--voice", action="store_true", default=None, help="start in voice mode; F2 turns it on and off")
+    add("--tap-to-talk", action="store_true", default=None, help="listen only between two presses of F8")
+    add("--recogniser", metavar="MODEL", help="Whisper tiny, base (default), small, medium, or a faster-whisper folder")
+    add("--language", metavar="CODE", help="the one that you speak, such as en; by default it is detected")
+    add("--voices", action="append", metavar="NAME-or-FILE", help="a Piper voice; repeatable, one for each language")
+    add("--speed", metavar="FACTOR", help="of the voice, from 0.5 to 3")
+    add("--microphone", metavar="NAME-or-NUMBER", help="citewalk doctor lists the devices")
+    add("--speaker", metavar="NAME-or-NUMBER")
 
 
 class _Version(argparse.Action):

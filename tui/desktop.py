@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
 import webbrowser
 from contextlib import suppress
@@ -49,7 +50,8 @@ def edited(app: App[None], text: str) -> str:
         try:
             with app.suspend():
                 try:
-                    subprocess.run([*shlex.split(editor, posix=os.name != "nt"), draft], check=True)
+                    command = [*shlex.split(editor, posix=os.name != "nt"), str(draft)]
+                    subprocess.run(command, check=True, stderr=sys.__stderr__)
                 except (OSError, ValueError, subprocess.CalledProcessError) as error:
                     failure = error  # Raised from here, it would leave the app suspended.
         except SuspendNotSupported as error:

@@ -40,6 +40,10 @@ def of_entry(turn: Turn, entry: Entry) -> list[Paragraph]:
             return opening + _of_revision(turn, event)
         case events.Wrote(part):
             return opening + section("Sentence", part.text.strip())
+        case events.Spoke(_, latency) if latency:
+            return opening + section("From the end of the question", wording.latency(latency))
+        case events.Interrupted(heard):
+            return opening + section("What the model is told was heard", heard or "Nothing")
         case events.Finished(_, error):
             return opening + section("Error", error or "") + section("Not found", *turn.missing)
     return opening

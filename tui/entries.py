@@ -83,6 +83,12 @@ def headline(turn: Turn, entry: Entry) -> tuple[Tone, str]:  # noqa: C901 - one 
             return "accent", f"› {_PACES[pace]}"
         case events.Wrote(part):
             return "warning", f"! withheld: {part.withheld}"
+        case events.Heard(transcript):
+            return "accent", f"♪ heard: {transcript}"
+        case events.Spoke(text, latency):
+            return "muted", f"♪ said{f' after {latency.total:.2f}s' if latency else ''}: {text}"
+        case events.Interrupted(heard):
+            return "warning", f"♪ interrupted after {count(len(heard.split()), 'word')}"
         case events.Finished(status):
             return "failed" if status == "failed" else "plain", f"■ {wording.OUTCOMES[status]}"
     return "muted", type(event).__name__

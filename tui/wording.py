@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import asdict
+
 from agent.events import Progress
-from agent.records import Status, Usage
+from agent.records import Latency, Status, Usage
 from agent.state import Step, StepStatus, Turn
 from agent.text import count
 
@@ -61,6 +63,11 @@ def dollars(amount: float) -> str:
 
 def tokens(usage: Usage) -> str:
     return f"{'~' * usage.estimated}{thousands(usage.tokens)} tokens"
+
+
+def latency(taken: Latency) -> str:
+    stages = " + ".join(f"{stage} {seconds:.2f}" for stage, seconds in asdict(taken).items())
+    return f"{taken.total:.2f}s = {stages}"
 
 
 def totals(turn: Turn) -> str:

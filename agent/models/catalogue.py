@@ -16,6 +16,8 @@ class HubFile(Record, frozen=True):
     revision: str = "main"
     sha256: str | None = None
     """Given with a fixed revision. Otherwise a download is checked against the hub's own checksum."""
+    beside: tuple[str, ...] = ()
+    """Small files that it cannot be loaded without."""
 
 
 class Weights(Record, frozen=True):
@@ -98,6 +100,36 @@ RERANKER = Download(
         product="ms-marco-minilm-l6-int8",
     ),
 )
+
+
+# With their sizes in megabytes.
+RECOGNISERS = {"tiny": 76, "base": 145, "small": 484, "medium": 1528}
+
+_VOICES = """
+    ar_JO-kareem ca_ES-upc_ona cs_CZ-jirka da_DK-talesyntese de_DE-thorsten el_GR-rapunzelina en_US-ljspeech
+    es_ES-davefx fa_IR-amir fi_FI-harri fr_FR-siwis hi_IN-pratham hu_HU-anna id_ID-news_tts it_IT-paola nl_NL-pim
+    no_NO-talesyntese pl_PL-gosia pt_BR-faber ro_RO-mihai ru_RU-denis sk_SK-lili sv_SE-nst tr_TR-dfki uk_UA-lada
+    vi_VN-vais1000 zh_CN-huayan
+"""
+VOICES = {name[:2]: f"{name}-medium" for name in _VOICES.split()}
+"""By language."""
+
+
+def recogniser(name: str) -> Download:
+    beside = ("config.json", "tokenizer.json", "vocabulary.txt")
+    originals = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+    return Download(
+        f"Whisper {name}",
+        RECOGNISERS[name],
+        HubFile(f"Systran/faster-whisper-{name}", "model.bin", beside=beside),
+        Weights(f"openai/whisper-{name}", originals, converter="whisper", product=f"whisper-{name}-int8"),
+    )
+
+
+def voice(name: str) -> Download:
+    """`name` is as Piper gives it: locale, speaker and quality."""
+    file = "/".join([name.partition("_")[0], *name.split("-"), f"{name}.onnx"])
+    return Download(f"the voice {name}", 63, HubFile("rhasspy/piper-voices", file, beside=(f"{file}.json",)))
 
 
 def physical_cores() -> int:

@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import re
 import tempfile
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,10 @@ _HUB_TIMEOUT_SECONDS = 10
 _SMALL_FILE_BYTES = 5_000_000
 """Such a file gets no progress bar."""
 
+# Its own lock is shared between processes, and making one crashes under Textual wherever processes are spawned.
+tqdm.set_lock(threading.RLock())
+tqdm.monitor_interval = 0
+
 
 class HubRefusedError(CitewalkError):
     """The hub answered, and its answer was no."""
@@ -35,9 +40,10 @@ class HubUnreachableError(CitewalkError):
 def downloaded(download: Download) -> Path | None:
     """Never touches the network."""
     if build := download.build:
-        path = hub.try_to_load_from_cache(build.repository, build.name, revision=build.revision)
-        if isinstance(path, str):
-            return Path(path)
+        names = (build.name, *build.beside)
+        paths = [hub.try_to_load_from_cache(build.repository, name, revision=build.revision) for name in names]
+        if all(isinstance(path, str) for path in paths):
+            return Path(str(paths[0]))
     if download.weights and (product := _product_path(download.weights)).exists():
         return product
     return None
@@ -49,6 +55,8 @@ def obtain(download: Download, watcher: Watcher) -> Path:
     try:
         if download.build:
             try:
+                for name in download.build.beside:
+                    _fetch(HubFile(download.build.repository, name, download.build.revision), download.title, watcher)
                 return _fetch(download.build, download.title, watcher)
             except HubRefusedError:
                 if not download.weights:

@@ -20,6 +20,7 @@ def ready(turn: Turn) -> list[Call]:
 
 
 async def act(run: Run) -> None:
+    await run.log.wait_until_sure()
     wanted = ready(run.turn)
     calls = wanted[: max(budget.steps_left(run.turn), 0)]
     if calls:

@@ -8,13 +8,15 @@ import select
 import struct
 import subprocess
 import termios
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 class Terminal:
     def __init__(self, descriptor, process):
         self.descriptor, self.process = descriptor, process
+        self.output = bytearray()
 
     def wait_for(self, pattern, keys=""):
         """Send the keys, and return the seconds until the pattern is drawn."""
@@ -26,6 +28,19 @@ class Terminal:
             assert select.select([self.descriptor], [], [], 60)[0], f"{pattern} never appeared"
             seen = seen[-200:] + os.read(self.descriptor, 1 << 16)
         return time.perf_counter() - began
+
+    def press(self, keys):
+        os.write(self.descriptor, keys.encode())
+
+    def keep_reading(self):
+        """From now on `output` grows by itself, so the app never waits for a reader."""
+
+        def read():
+            with suppress(OSError):
+                while chunk := os.read(self.descriptor, 1 << 16):
+                    self.output += chunk
+
+        threading.Thread(target=read, daemon=True).start()
 
     def drain(self, seconds):
         end = time.perf_counter() + seconds
@@ -44,5 +59,6 @@ def running(*command):
             yield Terminal(ours, process)
         finally:
             process.kill()
-            os.close(ours)
             os.close(theirs)
+            process.wait()
+            os.close(ours)

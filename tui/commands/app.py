@@ -6,6 +6,7 @@ from agent.session import Session
 from agent.settings import has_chosen_a_model, load_settings
 from tui.app import Citewalk
 from tui.paste import keep_pastes_whole
+from tui.quiet import native_errors_hidden
 
 
 def run(arguments: Namespace) -> int:
@@ -16,5 +17,6 @@ def run(arguments: Namespace) -> int:
 
 def show(app: Citewalk) -> int:
     keep_pastes_whole()
-    app.run()
+    with native_errors_hidden():
+        app.run()
     return app.return_code or 0

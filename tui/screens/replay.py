@@ -18,6 +18,7 @@ from agent.state import fold_all
 from agent.text import one_line
 from tui import timeline
 from tui.panes.bars import Bar, StatusBar, TitleBar
+from tui.panes.voice import VoiceBar
 from tui.screens.board import BoardScreen
 from tui.screens.dialogs import Form
 
@@ -66,6 +67,7 @@ class ReplayScreen(BoardScreen):
     def compose(self) -> ComposeResult:
         yield TitleBar()
         yield self.board
+        yield VoiceBar()
         yield StatusBar()
         yield self._track
         yield Footer(show_command_palette=False, compact=True)
@@ -164,6 +166,7 @@ class ReplayScreen(BoardScreen):
                 ("replay ", "bold $accent"), one_line(f"{state.turn.model or ''} · {state.title[:200]}").lstrip("· ")
             )
         )
+        self.query_one(VoiceBar).replay(state.turn)
         self.query_one(StatusBar).show(state, None)
         if had_citations != self.check_action("citations", ()):
             self.refresh_bindings()

@@ -13,15 +13,18 @@ from textual.widget import Widget
 from textual.widgets import Footer
 
 from agent.errors import CitewalkError
+from agent.runner import Runner
 from agent.session import Session
 from tui.notices import reporting, warn
 from tui.panes.bars import StatusBar, TitleBar
 from tui.panes.prompt import Prompt
-from tui.runner import Runner
+from tui.panes.voice import VoiceBar
 from tui.screens.board import BoardScreen
+from voice.mode import VoiceMode
 
 _FRAME_SECONDS = 0.05
 _CLOCK_SECONDS = 0.5
+_COMING_AND_GOING = ("stop", "pause", "carry_on", "edit_plan", "citations", "tap")
 
 
 class ResearchScreen(BoardScreen):
@@ -33,6 +36,8 @@ class ResearchScreen(BoardScreen):
         Binding("ctrl+s", "pause", "Pause", id="pause"),
         Binding("ctrl+n", "answer_now", "Answer now", id="answer_now"),
         Binding("f5", "carry_on", "Continue", id="continue"),
+        Binding("f2", "voice", "Voice", id="voice"),
+        Binding("f8", "tap", "Tap to talk", id="tap_to_talk"),
         Binding("ctrl+t", "edit_plan", "Edit plan", id="edit_plan"),
         Binding("ctrl+r", "app.replay", "Replay", id="replay"),
         Binding("ctrl+o", "app.sessions", "Sessions", id="sessions"),
@@ -46,7 +51,9 @@ class ResearchScreen(BoardScreen):
     def __init__(self, session: Session, *, is_first_run: bool = False) -> None:
         super().__init__(session.settings.limits)
         self.runner = Runner(session, self._draw_soon, self.hand_back)
+        self.voice = VoiceMode(self._draw_voice, lambda problem: warn(self.app, problem))
         self.prompt = Prompt()
+        self._voice_bar = VoiceBar()
         self._is_first_run = is_first_run
         self._draw_due = False
         self._offered: set[str] = set()
@@ -54,6 +61,11 @@ class ResearchScreen(BoardScreen):
     @property
     def session(self) -> Session:
         return self.runner.session
+
+    @property
+    def _is_talking(self) -> bool:
+        status = self.voice.status
+        return bool(status and (status.activity == "Speaking" or status.tap == "recording"))
 
     def compose(self) -> ComposeResult:
         yield TitleBar()
@@ -63,6 +75,7 @@ class ResearchScreen(BoardScreen):
 
             yield (first_run := FirstRun())
             self.prompt.menu = first_run
+        yield self._voice_bar
         yield StatusBar()
         yield self.prompt
         yield Footer(show_command_palette=False, compact=True)
@@ -71,14 +84,17 @@ class ResearchScreen(BoardScreen):
         self._clock = self.set_interval(_CLOCK_SECONDS, self.redraw, pause=True)
         self.redraw()
         self.call_after_refresh(self.run_worker, self._warm_up)
+        if self.session.settings.voice:
+            self.action_voice()
 
     async def on_unmount(self) -> None:
+        await self.voice.close()
         await self.runner.close()
 
     async def adopt(self, session: Session) -> None:
         old, self.runner = self.runner, Runner(session, self._draw_soon, self.hand_back)
-        if session.state.turns:
-            self.close_first_run()
+        if self.voice.status:
+            self.voice.turn_on(self.runner)
         self.redraw()
         await old.close()
 
@@ -96,10 +112,11 @@ class ResearchScreen(BoardScreen):
 
     def on_prompt_submitted(self, submitted: Prompt.Submitted) -> None:
         text, runner = submitted.text.strip(), self.runner
+        self._hush()
         if self.prompt.menu:
             self._pick_model(text)
         elif runner.can_steer:
-            self._try(lambda: self._steer(text), text)
+            self._try(lambda: runner.steer(text), text)
         elif text:
             if runner.is_running:
                 self.notify("It will be asked once this answer is done.")
@@ -111,7 +128,8 @@ class ResearchScreen(BoardScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         runner, turn = self.runner, next(reversed(self.session.state.turns), None)
         possible = {
-            "stop": runner.is_running,
+            "stop": runner.is_running or self._is_talking,
+            "tap": bool(self.voice.dialogue),
             "unzoom": bool(self.board.zoomed),
             "pause": runner.can_steer and bool(turn and turn.pace != "review"),
             "answer_now": runner.can_steer,
@@ -121,7 +139,21 @@ class ResearchScreen(BoardScreen):
         return possible[action] if action in possible else super().check_action(action, parameters)
 
     def action_stop(self) -> None:
-        self.runner.stop()
+        """Speech is stopped first, and the run by a second press."""
+        was_talking = self._is_talking
+        self._hush()
+        if not was_talking:
+            self.runner.stop()
+
+    def action_voice(self) -> None:
+        if self.voice.status:
+            self.voice.turn_off()
+        else:
+            self.voice.turn_on(self.runner, prepare_research=not self.prompt.menu)
+
+    def action_tap(self) -> None:
+        if self.voice.dialogue:
+            self.voice.dialogue.tap()
 
     def action_unzoom(self) -> None:
         self.action_to_prompt()
@@ -169,13 +201,9 @@ class ResearchScreen(BoardScreen):
             elif calls:
                 self.action_carry_on()
 
-    def _steer(self, text: str) -> None:
-        if text.lower().strip(".!") == "answer now":
-            self.session.set_pace("answer_now")
-            return
-        if text:
-            self.session.steer(text)
-        self.session.set_pace("go")
+    def _hush(self) -> None:
+        if self.voice.dialogue:
+            self._try(self.voice.dialogue.hush)
 
     def _pick_model(self, question: str) -> None:
         from tui.panes.first_run import FirstRun
@@ -202,6 +230,8 @@ class ResearchScreen(BoardScreen):
     def redraw(self) -> None:
         self._draw_due = False
         session, runner = self.session, self.runner
+        if session.state.turns:
+            self.close_first_run()
         self.query_one(TitleBar).show(session.state, session.settings)
         self.board.show(session.state, session.seconds, runner.draft)
         self.query_one(StatusBar).show(
@@ -216,11 +246,13 @@ class ResearchScreen(BoardScreen):
         )
         self.prompt.is_run_live = runner.is_running
         (self._clock.resume if runner.is_running else self._clock.pause)()
-        offered = {
-            action
-            for action in ("stop", "pause", "carry_on", "edit_plan", "citations")
-            if self.check_action(action, ())
-        }
+        self._draw_voice()
+
+    def _draw_voice(self) -> None:
+        """It changes many times a second, so it is drawn without the panes."""
+        tap_key = self.session.settings.keys.get("tap_to_talk", "f8").capitalize()
+        self._voice_bar.show(self.voice.status, next(reversed(self.session.state.turns), None), tap_key)
+        offered = {action for action in _COMING_AND_GOING if self.check_action(action, ())}
         if offered != self._offered:
             self._offered = offered
             self.refresh_bindings()

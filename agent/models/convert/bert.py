@@ -10,6 +10,8 @@ from ctranslate2 import specs
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
+from agent.models.convert.layers import Layers, fill
+
 
 def convert(source: Path, target: Path) -> None:
     config = json.loads((source / "config.json").read_bytes())
@@ -29,12 +31,7 @@ def convert(source: Path, target: Path) -> None:
     encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
     for table, name in zip(encoder.embeddings, ("word", "token_type"), strict=True):
         table.weight = weights[f"embeddings.{name}_embeddings.weight"]
-    for spec, names in _layers(model):
-        scale, shift = (np.concatenate([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
-        if isinstance(spec, specs.common_spec.LayerNormSpec):
-            spec.gamma, spec.beta = scale, shift
-        else:
-            spec.weight, spec.bias = scale, shift
+    fill(_layers(model), weights)
 
     vocabulary = json.loads((source / "tokenizer.json").read_bytes())["model"]["vocab"]
     model.register_vocabulary(sorted(vocabulary, key=vocabulary.get))
@@ -59,8 +56,7 @@ def _meanings(embeddings: NDArray[np.float32], vocabulary: dict[str, int]) -> ND
     return meanings
 
 
-def _layers(model: Any) -> list[tuple[Any, list[str]]]:
-    """Each CTranslate2 layer, with the original layers that are stacked to fill it."""
+def _layers(model: Any) -> Layers:
     layers = [(model.encoder.layernorm_embedding, ["embeddings.LayerNorm"]), (model.pooler_dense, ["pooler.dense"])]
     for number, layer in enumerate(model.encoder.layer):
         within = [

@@ -50,6 +50,9 @@ def messages(run: Run, results: list[Step], tokens: int) -> tuple[Message, ...]:
         f"Today is {turn.time[:10]}. Steps left: {budget.steps_left(turn)}.\n{question}"
         if run.policy.judges
         else question,
+        "The question may have been transcribed from speech, so a name in it may be misheard."
+        if turn.aloud and run.policy.judges
+        else "",
         _listed(
             "Plan",
             [

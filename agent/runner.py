@@ -1,10 +1,12 @@
-"""Running a session's questions in the background of a screen, one at a time."""
+"""Running a session's questions in the background, one at a time, for the keyboard and the voice."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 
 from agent.errors import CitewalkError
-from agent.events import Draft, Noticed, Progress, Update, Wrote
+from agent.events import Draft, Heard, Noticed, Progress, Spoke, Update, Wrote
+from agent.records import Usage
 from agent.session import Session
 
 
@@ -18,6 +20,7 @@ class Runner:
         self._on_refusal = on_refusal
         self._task: asyncio.Task[None] | None = None
         self._queued: list[str] = []
+        self._false_starts: Usage | None = None
         session.listen(self._heard)
 
     @property
@@ -31,12 +34,52 @@ class Runner:
         is_open = self.is_running and bool(turns) and not turns[-1].status
         return is_open and turns[-1].calling != "answer" and not turns[-1].limit and turns[-1].pace != "answer_now"
 
+    @property
+    def is_held(self) -> bool:
+        return self.can_steer and self.session.state.turn.is_held
+
     def ask(self, question: str) -> None:
         """During a run, it waits its turn."""
         if self.is_running:
             self._queued.append(question)
         else:
             self._start(self._ask(question))
+
+    def steer(self, text: str) -> None:
+        """With no text, a run that waits goes on."""
+        if text.lower().strip(".!") == "answer now":
+            self.session.set_pace("answer_now")
+            return
+        if text:
+            self.session.steer(text)
+        self.session.set_pace("go")
+
+    @asynccontextmanager
+    async def asking_on_trial(self, transcript: str) -> AsyncIterator[None]:
+        """Plan for a question that may not be over. If the block is cancelled, only its cost remains.
+
+        No other run may be going.
+        """
+        log, before = self.session.log, len(self.session.state.turns)
+        log.begin_trial()
+        self._start(self._ask(transcript, Heard(transcript, self._false_starts)))
+        try:
+            yield
+        except asyncio.CancelledError:
+            if log.is_on_trial:  # A key may have confirmed it meanwhile.
+                await self.stopped()
+                self._false_starts = log.turn.usage if len(log.state.turns) > before else self._false_starts
+                log.retract()
+                self._on_change()
+            raise
+        finally:
+            self.confirm()
+
+    def confirm(self) -> None:
+        """The question on trial, if there is one, stands."""
+        if self.session.log.is_on_trial:
+            self._false_starts = None
+            self.session.log.confirm()
 
     def resume(self) -> None:
         if not self.is_running:
@@ -49,18 +92,21 @@ class Runner:
         if self._task:
             self._task.cancel()
 
+    async def stopped(self) -> None:
+        self.stop()
+        if self._task:
+            await asyncio.wait([self._task])
+
     async def close(self) -> None:
         self._queued.clear()
         self._on_change, self.session.is_closing = lambda: None, True
-        if self._task:
-            self._task.cancel()
-            await asyncio.wait([self._task])
+        await self.stopped()
         await self.session.close()
 
-    async def _ask(self, question: str) -> None:
+    async def _ask(self, question: str, heard: Heard | None = None) -> None:
         asked = len(self.session.state.turns)
         try:
-            await self.session.ask(question)
+            await self.session.ask(question, heard)
         except CitewalkError as error:
             if len(self.session.state.turns) == asked:
                 self._on_refusal(str(error), question)
@@ -83,6 +129,6 @@ class Runner:
             self.progress = update
         elif isinstance(update, Draft):
             self.draft = update
-        elif not isinstance(update, Noticed | Wrote):
+        elif not isinstance(update, Noticed | Wrote | Spoke):
             self.progress = self.draft = None
         self._on_change()

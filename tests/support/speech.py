@@ -1,0 +1,64 @@
+"""A person for the tests: a second Piper voice to speak with, and stock Whisper to listen with."""
+
+import re
+from functools import cache
+
+import numpy as np
+
+import voice  # noqa: F401 - it turns off onnxruntime's telemetry
+from agent.models import catalogue, store
+from tests.support.audio import RATE
+from tests.support.quiet import Quiet
+
+
+@cache
+def _person(name):
+    from piper import PiperVoice
+
+    return PiperVoice.load(store.obtain(catalogue.voice(name), Quiet()))
+
+
+@cache
+def whisper_folder():
+    path = store.obtain(catalogue.recogniser("base"), Quiet())
+    return path if path.is_dir() else path.parent
+
+
+@cache
+def stock_whisper():
+    from faster_whisper import WhisperModel
+
+    return WhisperModel(str(whisper_folder()), device="cpu", compute_type="int8")
+
+
+@cache
+def spoken(text, name="en_US-john-medium"):
+    """The same each time, and with no silence at either end."""
+    from piper import SynthesisConfig
+
+    from voice.audio.samples import Resampler
+
+    chunks = list(_person(name).synthesize(text, SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.6)))
+    sound = Resampler(chunks[0].sample_rate, RATE)(np.concatenate([chunk.audio_float_array for chunk in chunks]))
+    audible = np.flatnonzero(np.abs(sound) > 0.01)
+    return sound[audible[0] : audible[-1]]
+
+
+def words(text):
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def transcribed(sound):
+    return words(" ".join(segment.text for segment in stock_whisper().transcribe(sound, "en", temperature=0)[0]))
+
+
+def noises(seconds, seed=0):
+    """White noise, mains hum, and rumble with knocks."""
+    random, length = np.random.default_rng(seed), int(seconds * RATE)
+    moments, white = np.arange(length) / RATE, random.normal(size=length)
+    hum = sum(np.sin(2 * np.pi * 50 * harmonic * moments) / harmonic for harmonic in (1, 2, 3, 5))
+    knocks = white * np.exp(-(moments % 0.7) * 40)
+    return [
+        (sound / np.abs(sound).max() * 0.3).astype("f4")
+        for sound in (white, hum, np.convolve(white, np.ones(80), "same") / 30 + knocks)
+    ]

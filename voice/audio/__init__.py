@@ -1,0 +1,1 @@
+"""Sound in and out: the devices, what is playing, and its echo."""

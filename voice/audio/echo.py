@@ -1,0 +1,89 @@
+"""Taking the speaker's sound out of the microphone's, but only while there is an echo.
+
+With none to model, as on headphones, WebRTC's canceller mutes the user for the first seconds of a reply.
+"""
+
+import numpy as np
+from pywebrtc_audio import EchoCanceller
+
+from voice.audio.samples import FRAME, FRAME_SECONDS, RATE, Samples, loudness, silence
+
+_WINDOW = 6 * FRAME
+_LONGEST_DELAY = 20 * FRAME
+"""Enough for a Bluetooth speaker."""
+_SPECTRUM = 2**14
+_BAND = slice(200 * _SPECTRUM // RATE, 6_000 * _SPECTRUM // RATE)
+_AUDIBLE = 0.003
+_SURE_PEAK = 12
+_LIKELY_PEAK = 6.5
+"""In standard deviations. A likely peak counts when it stays at one delay."""
+_STEADY_FRAMES = 3
+_FORGET_SECONDS = 2
+_CANCELLER_BLOCK = RATE // 100
+
+
+class EchoFilter:
+    def __init__(self) -> None:
+        self._canceller = EchoCanceller(RATE)
+        self._detector = EchoDetector()
+        self._pending = np.zeros((2, 0), np.float32)
+        self._cleaned = silence(_CANCELLER_BLOCK)
+
+    @property
+    def has_echo(self) -> bool:
+        return self._detector.has_echo
+
+    def clean(self, heard: Samples, played: Samples) -> Samples:
+        # The canceller always runs, so that it has learned the room by the time it is needed.
+        self._pending = np.concatenate([self._pending, [heard, played]], axis=1)
+        whole = self._pending.shape[1] // _CANCELLER_BLOCK * _CANCELLER_BLOCK
+        cleaned = np.concatenate([self._cleaned, self._canceller.process(*self._pending[:, :whole].copy())])
+        self._pending, self._cleaned = self._pending[:, whole:], cleaned[FRAME:]
+        self._detector.feed(heard, played)
+        return cleaned[:FRAME] if self.has_echo and self._detector.may_be_echoing else heard
+
+
+class EchoDetector:
+    """An echo shows as a sharp peak where the two sounds, each made white, are laid over each other."""
+
+    def __init__(self) -> None:
+        self.has_echo = False
+        self.may_be_echoing = False
+        self._heard = silence(_WINDOW)
+        self._played = silence(_WINDOW + _LONGEST_DELAY)
+        self._delay = 0
+        self._steady = 0
+        self._unechoed_seconds = 0.0
+
+    def feed(self, heard: Samples, played: Samples) -> None:
+        self._heard = np.concatenate([self._heard[FRAME:], heard])
+        self._played = np.concatenate([self._played[FRAME:], played])
+        self.may_be_echoing = loudness(self._played) > _AUDIBLE / 10
+        if not self.may_be_echoing:
+            return
+        delay, height = self._peak()
+        is_likely = height > _LIKELY_PEAK
+        self._steady = is_likely * (1 + self._steady * (abs(delay - self._delay) <= 2))
+        self._delay = delay
+        if height > _SURE_PEAK or self._steady >= _STEADY_FRAMES:
+            self.has_echo, self._unechoed_seconds = True, 0
+        elif loudness(played) > _AUDIBLE:
+            self._unechoed_seconds += FRAME_SECONDS
+            self.has_echo &= self._unechoed_seconds < _FORGET_SECONDS
+
+    def _peak(self) -> tuple[int, float]:
+        heard, played = (np.fft.rfft(_tapered(sound), _SPECTRUM)[_BAND] for sound in (self._heard, self._played))
+        cross, white = played * np.conj(heard), np.zeros(_SPECTRUM // 2 + 1, np.complex64)
+        white[_BAND] = cross / (np.abs(cross) + 1e-9)
+        match = np.abs(np.fft.irfft(white)[:_LONGEST_DELAY])
+        at = int(match.argmax())
+        # Against its neighbours, since a short sound raises a whole stretch of delays.
+        return _LONGEST_DELAY - at, float(match[at]) / (loudness(match[max(at - FRAME, 0) : at + FRAME]) + 1e-9)
+
+
+def _tapered(sound: Samples) -> Samples:
+    """A hard edge is itself a click, and two clicks would match."""
+    edge, tapered = np.hanning(256).astype(np.float32), sound.copy()
+    tapered[:128] *= edge[:128]
+    tapered[-128:] *= edge[128:]
+    return tapered

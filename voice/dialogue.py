@@ -1,0 +1,149 @@
+"""Taking turns. Work on a turn begins at its first pause, and is undone if the person goes on."""
+
+import asyncio
+import math
+import time
+
+from agent.errors import CitewalkError
+from agent.events import Heard
+from agent.runner import Runner
+from agent.threads import Watcher
+from voice.audio.devices import Frame
+from voice.listening.ear import Ear
+from voice.listening.intent import Intent, intent_of, repeats, seems_unfinished
+from voice.listening.recogniser import Transcript
+from voice.listening.turns import Change
+from voice.replying import Cue, Replier
+from voice.status import Activity, VoiceStatus
+
+# Seconds of silence.
+_MAY_REPLY = 0.5
+_IS_OVER = 1.0
+"""Until then nothing is stored and no tool is called, and more speech still joins the question."""
+_IS_OVER_IF_UNFINISHED = 2.0
+_QUIETEST_DECIBELS = -60
+
+
+class Dialogue:
+    def __init__(self, runner: Runner, ear: Ear, replier: Replier, watcher: Watcher) -> None:
+        self._runner = runner
+        self._ear = ear
+        self._replier = replier
+        self._watcher = watcher
+        self._playback = replier.speaker.playback
+        self._turn: asyncio.Task[None] | None = None
+        self._transcript = ""
+        self._spoken_over = ""
+        """What the speaker was saying when this turn began."""
+
+    @property
+    def status(self) -> VoiceStatus:
+        turns, activity = self._ear.turns, self._activity
+        decibels = 20 * math.log10(self._ear.level + 1e-9)
+        return VoiceStatus(
+            activity,
+            round(min(max(1 - decibels / _QUIETEST_DECIBELS, 0), 1), 1),
+            self._replier.sentence if activity == "Speaking" else self._transcript,
+            "unused" if not turns.by_tap else "recording" if turns.is_speaking else "awaited",
+        )
+
+    @property
+    def _activity(self) -> Activity:
+        if self._playback.is_sounding:
+            return "Speaking"
+        if self._ear.turns.is_speaking or self._runner.is_held:
+            return "Listening"
+        return "Thinking" if self._runner.is_running or self._replier.speaker.unfinished else "Listening"
+
+    def hear(self, frame: Frame) -> None:
+        self._replier.tick()
+        self._react(self._ear.feed(frame, over_playback=self._playback.is_sounding))
+
+    def tap(self) -> None:
+        self._ear.last_voice = time.monotonic()
+        self._react(self._ear.turns.tap())
+
+    def hush(self) -> None:
+        """The keyboard takes over: a question on trial stands, half a sentence is dropped, and speech stops."""
+        self._runner.confirm()
+        if self._turn:
+            self._turn.cancel()
+        self._replier.cut_off()
+        self._close_turn()
+
+    async def close(self) -> None:
+        self._runner.confirm()
+        if self._turn:
+            self._turn.cancel()
+            await asyncio.wait([self._turn])
+
+    def _react(self, change: Change | None) -> None:
+        if change == "began":
+            self._spoken_over = self._spoken_over or self._recent_speech()
+            self._playback.is_paused = True
+            if self._turn:
+                self._turn.cancel()
+            if self._runner.session.log.is_on_trial:
+                self._replier.forget()
+        elif change == "paused":
+            self._turn = asyncio.create_task(self._take_turn(self._turn))
+
+    async def _take_turn(self, withdrawn: asyncio.Task[None] | None) -> None:
+        if withdrawn:
+            await asyncio.wait([withdrawn])
+        try:
+            said = await self._ear.transcript()
+            intent = self._intent(said.text)
+            self._transcript = self._transcript if intent == "nothing" else said.text
+            if intent == "nothing":
+                await self._ear.quiet_for(_MAY_REPLY)
+            elif intent in ("words", "assent") and not self._runner.can_steer:
+                await self._ask(said)
+            else:
+                await self._ear.quiet_for(_IS_OVER_IF_UNFINISHED if seems_unfinished(said.text) else _IS_OVER)
+                await self._obey(intent, said)
+        except CitewalkError as error:
+            self._watcher.notice(str(error))
+        self._close_turn()
+
+    def _intent(self, transcript: str) -> Intent:
+        intent, runner = intent_of(transcript), self._runner
+        is_busy = self._replier.speaker.unfinished or runner.is_running
+        if intent == "assent" and is_busy and not runner.is_held:  # Such as "mm-hm", which asks for nothing.
+            return "nothing"
+        return "nothing" if self._ear.echo.has_echo and repeats(transcript, self._spoken_over) else intent
+
+    async def _ask(self, said: Transcript) -> None:
+        cue = Cue(said.language, self._ear.last_voice, time.monotonic())
+        self._replier.cut_off()
+        await self._runner.stopped()
+        if seems_unfinished(said.text):
+            await self._ear.quiet_for(_IS_OVER_IF_UNFINISHED)
+        self._replier.next_cue = cue
+        async with self._runner.asking_on_trial(said.text):
+            await self._ear.quiet_for(_MAY_REPLY)
+            self._playback.resume()
+            await self._ear.quiet_for(_IS_OVER)
+
+    async def _obey(self, intent: Intent, said: Transcript) -> None:
+        runner = self._runner
+        if intent == "words" and not runner.can_steer:  # The research ended while they spoke.
+            await self._ask(said)
+            return
+        if runner.is_running and runner.session.state.turns:
+            runner.session.log.emit(Heard(said.text))
+        if intent == "stop":
+            self._replier.cut_off()
+            runner.stop()
+        elif runner.can_steer:
+            self._replier.cut_off()
+            runner.steer({"assent": "", "answer_now": "answer now"}.get(intent, said.text))
+
+    def _recent_speech(self) -> str:
+        begun = (saying.line.text for saying in self._replier.speaker.sayings if saying.share_played)
+        return " ".join(list(begun)[-2:]) if self._playback.is_sounding else ""
+
+    def _close_turn(self) -> None:
+        self._ear.close_turn()
+        self._spoken_over = ""
+        self._playback.resume()

@@ -1,0 +1,145 @@
+"""What to say about one question as its events come: progress, the checked answer, and where it is from."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from agent import events
+from agent.records import Part, Record
+from agent.report import answer_of
+from agent.state import State, Turn
+from voice.speaking.phrases import PHRASES
+from voice.speaking.plain import plain
+from voice.speaking.voices import language_of
+
+_CLAUSE = re.compile(
+    r"(?:[^\W\d]{2}[,;:!?]|[，。！？])(?=\s|$)|\w(?= ?[—–] )"
+    r"|(?:\S+ ){3}\S+(?= (?:and|but|because|so|which|that|when|while|if|und|aber|mais|et|pero|y) )"
+)
+_FIRST_CLAUSE = re.compile(r"(?<=[^\W\d]{2}[,;:])\s")
+_MOST_GOAL_WORDS = 16
+_MOST_TITLE_WORDS = 8
+_MOST_QUOTED_WORDS = 60
+_MOST_SOURCES = 2
+
+
+class Line(Record, frozen=True):
+    text: str
+    language: str
+    kind: Literal["answer", "progress", "closing"]
+    written: str = ""
+    """The part of the answer that it stands for."""
+
+
+class Narrator:
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self._answered = ""
+        self._said_early = ""
+        self._said: set[str] = set()
+        self._is_quoting = False
+
+    def lines(self, state: State, update: events.Update) -> list[Line]:
+        turn = state.turn
+        match update:
+            case events.Draft(sentence) if turn.chat and not self._answered:
+                return self._first_clause(sentence)
+            case events.Wrote(part) if not part.withheld:
+                return self._of_part(part)
+            case events.AnswerRestarted():
+                self._answered, self._said_early = "", ""
+            case events.Planned(calls) if calls and not turn.observed:
+                return self._progress("looking", calls[0].goal)
+            case events.Paced("review"):
+                return self._once("review", "closing")
+            case events.Finished():
+                return list(self._closing(state))
+        return []
+
+    def while_waiting(self, turn: Turn) -> list[Line]:
+        """For a long silence. Nothing is said twice."""
+        goals = (step.call.goal for step in reversed(turn.steps) if step.open or turn.calling == "replan")
+        news = next(filter(None, (self._progress("still", goal) for goal in goals)), [])
+        return [] if self._answered or turn.is_held else news or self._once("wait", "progress", f"{len(turn.calls)}")
+
+    def _first_clause(self, draft: str) -> list[Line]:
+        """Small talk is not checked, so it need not wait for its sentence to end."""
+        clause = _CLAUSE.search(draft)
+        if not clause or re.search(r"[`*\[<]|://", opening := draft[: clause.end()]):
+            return []
+        self._said_early = opening.strip()
+        return self._answer(opening)
+
+    def _of_part(self, part: Part) -> list[Line]:
+        if part.kind == "remark":
+            self._is_quoting = part.text.endswith(":")
+            return []
+        if part.kind == "code":
+            return self._once("code", "answer")
+        if self._is_quoting:
+            passage = re.sub(r"\A\s*> .*:  \n", "", part.text)  # Without its location.
+            return self._once("quote", "answer", filling=_shortened(plain(passage), _MOST_QUOTED_WORDS))
+        written = part.text.lstrip().removeprefix(self._said_early) if self._said_early else part.text
+        self._said_early = ""
+        if part.kind == "uncited":
+            return self._answer(written.replace(" *(uncited)*", ""), "uncited")
+        return self._answer(written)
+
+    def _answer(self, written: str, warning: str = "") -> list[Line]:
+        if not (text := plain(written)):
+            return []
+        self._answered += f" {text}"
+        self.language = language_of(self._answered[-600:], self.language)
+        text = PHRASES.get(self.language, {}).get(warning, "{}").format(text)
+        return [Line(text, self.language, "answer", written)]
+
+    def _progress(self, phrase: str, goal: str) -> list[Line]:
+        goal = _shortened(plain(goal), _MOST_GOAL_WORDS)
+        if not goal or goal in self._said:
+            return []
+        self._said.add(goal)
+        language = language_of(goal, self.language)
+        text = PHRASES.get(language, {}).get(phrase, "{}").format(goal)
+        return [Line(clause, language, "progress") for clause in _FIRST_CLAUSE.split(text, maxsplit=1)]
+
+    def _closing(self, state: State) -> Iterator[Line]:
+        turn = state.turn
+        if turn.status == "stopped":
+            return
+        cited = (passage for passage in answer_of(turn, state.passages).citations.values())
+        titles = (_title(passage.origin.title) for passage in cited if passage.kind != "calculation")
+        if named := list(dict.fromkeys(filter(None, titles)))[: 1 if self._is_quoting else _MOST_SOURCES]:
+            joiner = PHRASES.get(self.language, {}).get("and", "")
+            yield from self._once("source", "closing", filling=f", {joiner} ".join(named))
+        if turn.status == "failed":
+            yield from self._once("failed", "closing")
+        elif turn.status == "no_evidence" or not (self._answered or named):
+            yield from [] if self._answered else self._once("nothing", "closing")
+        elif turn.missing and not any(part.kind == "gap" for part in turn.answer):
+            yield from self._once("gaps", "closing")
+
+    def _once(
+        self, phrase: str, kind: Literal["answer", "progress", "closing"], occasion: str = "", filling: str = ""
+    ) -> list[Line]:
+        if phrase + occasion in self._said:
+            return []
+        self._said.add(phrase + occasion)
+        if self.language not in PHRASES and filling:
+            return [Line(filling, self.language, kind)]
+        language = self.language if self.language in PHRASES else "en"
+        return [Line(PHRASES[language][phrase].format(filling), language, kind)]
+
+
+def _title(title: str) -> str:
+    """Without its section number, the site's name or a file's suffix."""
+    own = re.split(r" [|–—-] ", re.sub(r"^(?:Chapter )?[\d.]+\.\s+|\.\w{2,4}$", "", title))[0]
+    return _shortened(plain(own), _MOST_TITLE_WORDS).rstrip(".")
+
+
+def _shortened(text: str, most_words: int) -> str:
+    """At the end of a sentence or a clause, if it has one."""
+    words = text.split()
+    kept = " ".join(words[:most_words])
+    if len(words) > most_words and (whole := re.match(r".{20,}[.!?](?= )|.{20,}(?=[,;:] )", kept)):
+        return whole[0]
+    return kept
