@@ -10,17 +10,17 @@ from agent.runner import Runner
 from agent.threads import Watcher
 from voice.audio.devices import Frame
 from voice.listening.ear import Ear
-from voice.listening.intent import Intent, intent_of, repeats, seems_unfinished
+from voice.listening.intent import Ending, Intent, ending_of, intent_of, may_be_a_cough, repeats
 from voice.listening.recogniser import Transcript
 from voice.listening.turns import Change
 from voice.replying import Cue, Replier
 from voice.status import Activity, VoiceStatus
 
-# Seconds of silence.
-_MAY_REPLY = 0.5
-_IS_OVER = 1.0
+# Seconds of silence, as the detector counts them. It runs about 0.07 behind.
+_BEFORE_SMALL_TALK: dict[Ending, float] = {"finished": 0.44, "doubtful": 0.75, "unfinished": 2.0}
+_BEFORE_TURN_IS_OVER: dict[Ending, float] = {"finished": 0.9, "doubtful": 1.2, "unfinished": 2.0}
 """Until then nothing is stored and no tool is called, and more speech still joins the question."""
-_IS_OVER_IF_UNFINISHED = 2.0
+_AFTER_A_COUGH = 0.7
 _QUIETEST_DECIBELS = -60
 
 
@@ -93,37 +93,40 @@ class Dialogue:
             await asyncio.wait([withdrawn])
         try:
             said = await self._ear.transcript()
-            intent = self._intent(said.text)
+            intent = self._intent(said)
             self._transcript = self._transcript if intent == "nothing" else said.text
             if intent == "nothing":
-                await self._ear.quiet_for(_MAY_REPLY)
+                await self._ear.quiet_for(_AFTER_A_COUGH)
             elif intent in ("words", "assent") and not self._runner.can_steer:
                 await self._ask(said)
             else:
-                await self._ear.quiet_for(_IS_OVER_IF_UNFINISHED if seems_unfinished(said.text) else _IS_OVER)
+                await self._ear.quiet_for(_BEFORE_TURN_IS_OVER[ending_of(said.text)])
                 await self._obey(intent, said)
         except CitewalkError as error:
             self._watcher.notice(str(error))
         self._close_turn()
 
-    def _intent(self, transcript: str) -> Intent:
-        intent, runner = intent_of(transcript), self._runner
-        is_busy = self._replier.speaker.unfinished or runner.is_running
-        if intent == "assent" and is_busy and not runner.is_held:  # Such as "mm-hm", which asks for nothing.
-            return "nothing"
-        return "nothing" if self._ear.echo.has_echo and repeats(transcript, self._spoken_over) else intent
+    def _intent(self, said: Transcript) -> Intent:
+        intent, runner = intent_of(said.text), self._runner
+        is_busy = (self._replier.speaker.unfinished or runner.is_running) and not runner.is_held
+        is_aside = intent == "assent" or (intent == "words" and not said.is_sure and may_be_a_cough(said.text))
+        is_echo = self._ear.echo.has_echo and repeats(said.text, self._spoken_over)
+        return "nothing" if (is_busy and is_aside) or is_echo else intent
 
     async def _ask(self, said: Transcript) -> None:
         cue = Cue(said.language, self._ear.last_voice, time.monotonic())
         self._replier.cut_off()
         await self._runner.stopped()
-        if seems_unfinished(said.text):
-            await self._ear.quiet_for(_IS_OVER_IF_UNFINISHED)
+        ending = ending_of(said.text)
+        if ending == "unfinished":  # A request now would most likely be wasted.
+            await self._ear.quiet_for(_BEFORE_TURN_IS_OVER["finished"])
         self._replier.next_cue = cue
         async with self._runner.asking_on_trial(said.text):
-            await self._ear.quiet_for(_MAY_REPLY)
-            self._playback.resume()
-            await self._ear.quiet_for(_IS_OVER)
+            await self._ear.quiet_for(_BEFORE_SMALL_TALK[ending])
+            # Word of a search can wait, since the search itself must.
+            if not any(turn.steps for turn in self._runner.session.state.turns[-1:]):
+                self._playback.resume()
+            await self._ear.quiet_for(_BEFORE_TURN_IS_OVER[ending])
 
     async def _obey(self, intent: Intent, said: Transcript) -> None:
         runner = self._runner

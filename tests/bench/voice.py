@@ -17,6 +17,7 @@ from tests.support.audio import audio_rig
 from tests.support.model_server import ModelServer
 from tests.support.quiet import Quiet
 from tests.support.speech import spoken, whisper_folder
+from tests.support.system import PROJECT
 from tests.support.talking import CHAT, at_speaking_pace, recorded, talking
 
 QUESTIONS = [
@@ -45,7 +46,7 @@ _INTERRUPT_AFTER = 0.6
 @contextmanager
 def citewalk(model, home):
     os.environ["CITEWALK_HOME"] = home
-    with talking(*model.options, "--docs", home):
+    with talking(*model.options, "--docs", PROJECT / "docs"):
         yield
     stages = [event.latency for event in recorded(Spoke) if event.latency]
     print(

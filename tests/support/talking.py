@@ -45,5 +45,5 @@ def turns():
 def talking(*options, command=(CITEWALK,)):
     with running(*command, "--voice", *map(os.fspath, options)) as terminal:
         terminal.keep_reading()
-        wait_until(lambda: b"Listening" in terminal.output, 240)
+        wait_until(lambda: b"Listening" in terminal.output, 120)
         yield terminal

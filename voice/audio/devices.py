@@ -21,7 +21,7 @@ Choice = str | int | None
 
 _NAMES: dict[Kind, str] = {"input": "microphone", "output": "speaker"}
 _BLOCK_SECONDS = 0.01
-_BUFFER_SECONDS = 0.04
+_BUFFER_SECONDS = 0.03
 _SILENT_DEVICE_SECONDS = 2
 _FRAMES_TO_JUDGE_LAG = 60
 

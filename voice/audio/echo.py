@@ -3,6 +3,8 @@
 With none to model, as on headphones, WebRTC's canceller mutes the user for the first seconds of a reply.
 """
 
+from collections import deque
+
 import numpy as np
 from pywebrtc_audio import EchoCanceller
 
@@ -20,6 +22,9 @@ _LIKELY_PEAK = 6.5
 _STEADY_FRAMES = 3
 _FORGET_SECONDS = 2
 _CANCELLER_BLOCK = RATE // 100
+_REVERBERATION = 5 * FRAME
+_FEWEST_GAINS = 4
+_FAR_LOUDER = 2.2
 
 
 class EchoFilter:
@@ -28,6 +33,7 @@ class EchoFilter:
         self._detector = EchoDetector()
         self._pending = np.zeros((2, 0), np.float32)
         self._cleaned = silence(_CANCELLER_BLOCK)
+        self._gains: deque[float] = deque(maxlen=int(3 / FRAME_SECONDS))
 
     @property
     def has_echo(self) -> bool:
@@ -40,7 +46,18 @@ class EchoFilter:
         cleaned = np.concatenate([self._cleaned, self._canceller.process(*self._pending[:, :whole].copy())])
         self._pending, self._cleaned = self._pending[:, whole:], cleaned[FRAME:]
         self._detector.feed(heard, played)
-        return cleaned[:FRAME] if self.has_echo and self._detector.may_be_echoing else heard
+        is_echo = self.has_echo and self._detector.may_be_echoing and not self._is_over_the_echo(heard)
+        return cleaned[:FRAME] if is_echo else heard
+
+    def _is_over_the_echo(self, heard: Samples) -> bool:
+        """The canceller can swallow a short word whole, so a voice far louder than any echo goes round it."""
+        cause = self._detector.loudest_cause
+        if cause < _AUDIBLE:
+            return False
+        gain = loudness(heard) / cause
+        is_over = len(self._gains) >= _FEWEST_GAINS and gain > _FAR_LOUDER * np.quantile(self._gains, 0.8)
+        self._gains.append(gain)
+        return bool(is_over)
 
 
 class EchoDetector:
@@ -51,9 +68,15 @@ class EchoDetector:
         self.may_be_echoing = False
         self._heard = silence(_WINDOW)
         self._played = silence(_WINDOW + _LONGEST_DELAY)
-        self._delay = 0
+        self._delay = self._echo_delay = 0
         self._steady = 0
         self._unechoed_seconds = 0.0
+
+    @property
+    def loudest_cause(self) -> float:
+        """Of the frames played whose echo may be in the last one heard."""
+        end = len(self._played) - self._echo_delay
+        return max(map(loudness, self._played[end - _REVERBERATION : end].reshape(-1, FRAME)))
 
     def feed(self, heard: Samples, played: Samples) -> None:
         self._heard = np.concatenate([self._heard[FRAME:], heard])
@@ -66,7 +89,7 @@ class EchoDetector:
         self._steady = is_likely * (1 + self._steady * (abs(delay - self._delay) <= 2))
         self._delay = delay
         if height > _SURE_PEAK or self._steady >= _STEADY_FRAMES:
-            self.has_echo, self._unechoed_seconds = True, 0
+            self.has_echo, self._echo_delay, self._unechoed_seconds = True, delay, 0
         elif loudness(played) > _AUDIBLE:
             self._unechoed_seconds += FRAME_SECONDS
             self.has_echo &= self._unechoed_seconds < _FORGET_SECONDS

@@ -25,7 +25,8 @@ class Resampler:
 
     def __init__(self, source_rate: int, target_rate: int) -> None:
         self._source_rate = source_rate
-        self._filter = av.AudioResampler("flt", "mono", target_rate)
+        # Its threads would stay until the garbage collector came by.
+        self._filter = av.AudioResampler("flt", "mono", target_rate, threads=1)
 
     def __call__(self, block: Samples) -> Samples:
         frame = av.AudioFrame.from_ndarray(block[None], format="flt", layout="mono")

@@ -3,6 +3,8 @@
 import asyncio
 import threading
 
+from msgspec.structs import replace
+
 from agent.threads import in_thread
 from voice.audio.devices import Frame
 from voice.audio.echo import EchoFilter
@@ -54,8 +56,10 @@ class Ear:
         finally:
             abandoned.set()
         parts = [self._transcripts[piece] for piece in pieces]
-        return Transcript(" ".join(part.text for part in parts).strip(), parts[0].language)
+        return replace(parts[0], text=" ".join(part.text for part in parts).strip())
 
     def close_turn(self) -> None:
         self.turns.close()
+        spoken = (transcript.language for transcript in reversed(self._transcripts.values()) if transcript.text)
+        self._recogniser.language = next(spoken, self._recogniser.language)
         self._transcripts.clear()

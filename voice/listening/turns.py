@@ -15,7 +15,8 @@ _VOICED = 0.5
 _STILL_VOICED = 0.35
 _FRAMES_TO_BEGIN = 2
 _FRAMES_TO_BARGE_IN = 3
-_FRAMES_TO_PAUSE = 3
+_FRAMES_IN_A_DIP = 4
+"""Such as before a final consonant. A longer silence is a place to cut."""
 _PRE_ROLL_FRAMES = 16
 _LONGEST_PIECE = int(27 / FRAME_SECONDS)
 """Whisper reads 30 seconds at a time."""
@@ -56,27 +57,28 @@ class Turns:
         self._quiet_frames = 0
 
     def feed(self, frame: Samples, probability: float, *, over_playback: bool = False) -> Change | None:
-        is_voiced = probability >= (_STILL_VOICED if self.is_speaking else _VOICED)
+        is_under_way = self.utterance and self._quiet_frames <= _FRAMES_IN_A_DIP
+        is_voiced = probability >= (_STILL_VOICED if is_under_way else _VOICED)
         self._voiced_run = self._voiced_run + 1 if is_voiced else 0
         self._quiet_frames = 0 if is_voiced and self.is_speaking else self._quiet_frames + 1
         self._recent.append(frame)
+        if self.quiet_seconds == math.inf:
+            return None
         if utterance := self.utterance:
             utterance.frames.append(frame)
             utterance.voiced_seconds += is_voiced * FRAME_SECONDS
-            if self._quiet_frames == _FRAMES_TO_PAUSE:
+            if self._quiet_frames == _FRAMES_IN_A_DIP:
                 utterance.pauses.append(len(utterance.frames))
             if self.is_speaking and len(utterance.frames) >= _LONGEST_TURN:
                 return self._end()
-        if self.by_tap or self.quiet_seconds == math.inf:
+        if self.by_tap:
             return None
-        if not self.is_speaking and self._voiced_run >= (_FRAMES_TO_BARGE_IN if over_playback else _FRAMES_TO_BEGIN):
-            return self._begin()
-        if not is_voiced:
-            self.quiet_seconds = self._quiet_frames * FRAME_SECONDS
-        if self.is_speaking and self._quiet_frames == _FRAMES_TO_PAUSE:
-            self.is_speaking = False
-            return "paused"
-        return None
+        if is_voiced:
+            needed = _FRAMES_TO_BARGE_IN if over_playback else 1 if self.utterance else _FRAMES_TO_BEGIN
+            return self._begin() if not self.is_speaking and self._voiced_run >= needed else None
+        # Reported at once, since transcribing too early costs little and waiting costs every turn.
+        was_speaking, self.is_speaking, self.quiet_seconds = self.is_speaking, False, self._quiet_frames * FRAME_SECONDS
+        return "paused" if was_speaking else None
 
     def tap(self) -> Change:
         """The first tap begins a turn and the second ends it, whatever else can be heard."""

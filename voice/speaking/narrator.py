@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from msgspec.structs import replace
+
 from agent import events
 from agent.records import Part, Record
 from agent.report import answer_of
@@ -12,9 +14,10 @@ from voice.speaking.phrases import PHRASES
 from voice.speaking.plain import plain
 from voice.speaking.voices import language_of
 
+_OPENS_A_PHRASE = "and|but|because|so|which|that|when|while|if|for|from|with|about|und|aber|mit|mais|et|pour|pero|y"
 _CLAUSE = re.compile(
-    r"(?:[^\W\d]{2}[,;:!?]|[，。！？])(?=\s|$)|\w(?= ?[—–] )"
-    r"|(?:\S+ ){3}\S+(?= (?:and|but|because|so|which|that|when|while|if|und|aber|mais|et|pero|y) )"
+    r"(?:[^\W\d]{2}[,;:!?]|\b[a-z]{4,}\.|[，。！？])(?=\s|$)|\w(?= ?[—–] )"
+    rf"|(?:\S+ ){{3}}\S*\w(?= (?:{_OPENS_A_PHRASE})\b)"
 )
 _FIRST_CLAUSE = re.compile(r"(?<=[^\W\d]{2}[,;:])\s")
 _MOST_GOAL_WORDS = 16
@@ -68,7 +71,8 @@ class Narrator:
         if not clause or re.search(r"[`*\[<]|://", opening := draft[: clause.end()]):
             return []
         self._said_early = opening.strip()
-        return self._answer(opening)
+        # Without a comma the voice would fall, as at the end of a sentence.
+        return [replace(line, text=re.sub(r"(?<=\w)$", ",", line.text)) for line in self._answer(opening)]
 
     def _of_part(self, part: Part) -> list[Line]:
         if part.kind == "remark":

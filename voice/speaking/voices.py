@@ -22,6 +22,7 @@ from voice.speaking.pronounce import pronounce
 
 _NAME = re.compile(r"[a-z]{2,3}_[A-Z]{2}-\w+-(?:x_low|low|medium|high)")
 _BREATH_SECONDS = 0.08
+_AUDIBLE = 0.005
 _VOLUME = 0.8
 _FEWEST_LETTERS_TO_TELL = 12
 _SURE = 0.8
@@ -44,7 +45,8 @@ class Voices:
             sentences = [chunk.audio_float_array for chunk in voice.synthesize(pronounce(text, language), style)]
         breath = silence(int(_BREATH_SECONDS * voice.config.sample_rate))
         sound = np.concatenate([part for sentence in sentences or [breath] for part in (sentence, breath)])
-        return Resampler(voice.config.sample_rate, rate)(sound)
+        start = max(int(np.argmax(np.abs(sound) > _AUDIBLE)) - voice.config.sample_rate // 200, 0)
+        return Resampler(voice.config.sample_rate, rate)(sound[start:])
 
     def _voice(self, language: str, watcher: Watcher) -> PiperVoice:
         if language not in self._loaded:

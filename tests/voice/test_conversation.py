@@ -1,0 +1,159 @@
+"""Talking to the real app in a pty, through PulseAudio, Whisper and Piper."""
+
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from agent.events import Asked, Finished, Heard, Interrupted, Spoke, Steered, StepStarted
+from tests.support.model_server import DONE, label, plan, step
+from tests.support.speech import noises, spoken, transcribed, words
+from tests.support.system import wait_until
+from tests.support.talking import CHAT, recorded, talking, turns
+
+STORY = [
+    "The keeper climbed the tower every evening before the sun went down.",
+    "She trimmed the wick and polished the glass until it shone.",
+    "Far below her the fishing boats were coming home through the fog.",
+    "Nobody in the village could remember a night without that light.",
+    "Her last words were always about purple elephants.",
+]
+F2, F8, ESCAPE = "\x1bOQ", "\x1b[19~", "\x1b"
+
+
+@pytest.fixture
+def options(model, docs):
+    model.script(CHAT, answer=" ".join(STORY))
+    return [*model.options, "--docs", docs]
+
+
+def questions():
+    return [words(event.question) for event in recorded(Asked)]
+
+
+def story_begun(rig):
+    return rig.speaker.wait_for_sound(rig.say(spoken("Can you tell me a story?")))
+
+
+def test_a_spoken_question_is_researched_by_the_embedded_model_and_answered_aloud(rig, docs, tiny_model):
+    with talking("--model", "local:tiny", "--docs", docs) as terminal:
+        asked = rig.say(spoken("How much does the ferry to the island cost?"))
+        wait_until(lambda: any("That is from" in event.text for event in recorded(Spoke)), 120)
+        rig.speaker.wait_for_silence(1)
+        said = transcribed(rig.speaker.since(asked))
+    assert "12 crowns" in said.replace("twelve", "12") and "looking up" in said
+    assert turns()[0].status == "answered"
+    assert all(shown in terminal.output for shown in (b"Thinking", b"Speaking", b"hearing 0."))
+
+
+def test_only_checked_sentences_are_spoken_and_as_words(rig, model, options):
+    def answer(prompt):
+        return (
+            f"It is **41 m** tall {label(prompt, '41 metres')}. It has 977 purple windows {label(prompt, '41 metres')}."
+        )
+
+    model.script(plan(step("docs", "lighthouse height", "The height of the lighthouse")), DONE, answer=answer)
+    with talking(*options):
+        asked = rig.say(spoken("How tall is the lighthouse?"))
+        wait_until(lambda: any("That is from Skerry" in event.text for event in recorded(Spoke)))
+        rig.speaker.wait_for_silence(1)
+        said = transcribed(rig.speaker.since(asked))
+    assert "41 meters tall that is from" in said and "purple" not in said
+    assert "spoken aloud" in model.answer_prompts[0]
+
+
+def test_a_pause_does_not_split_a_question_or_start_a_search(rig, model, options):
+    model.script(plan(step("docs", "ferry")), answer="The sources do not say.")
+    model.plans = [lambda prompt: DONE if "Observed" in prompt else plan(step("docs", "ferry"))]
+    with talking(*options):
+        asked = rig.say(spoken("When does the ferry leave?"), 0.5, spoken("I mean on a Sunday morning."))
+        wait_until(lambda: recorded(Finished))
+        assert rig.speaker.wait_for_sound(asked) > rig.microphone.sounds(asked)[-1]
+        rig.speaker.wait_for_silence(1.5)
+        rig.say(spoken("Who designed the lighthouse and"), 1.4, spoken("where was she born?"))
+        wait_until(lambda: len(recorded(Finished)) == 2)
+    first, second = questions()
+    assert "ferry leave" in first and "sunday morning" in first
+    assert "designed" in second and "born" in second
+    assert len(recorded(StepStarted)) == 2
+
+
+def test_a_long_question_is_not_cut(rig, options):
+    with talking(*options):
+        rig.say(*(part for sentence in STORY * 2 for part in (spoken(sentence), 0.3)), spoken("What is the moral?"))
+        (question,) = wait_until(questions)
+    assert question.count("fishing boats") == question.count("elephants") == 2 and question.endswith("the moral")
+
+
+def test_on_headphones_the_first_reply_can_be_interrupted_at_once_and_history_keeps_what_was_heard(rig, model, options):
+    with talking(*options):
+        story_begun(rig)
+        time.sleep(0.5)
+        interrupted = rig.say(spoken("Actually, what is your name?"))
+        assert (
+            not rig.speaker.sounds(interrupted + 1.2)[:1]
+            or rig.speaker.sounds(interrupted + 1.2)[0] > rig.microphone.sounds(interrupted)[-1]
+        )
+        wait_until(lambda: len(recorded(Finished)) == 2)
+    assert "your name" in questions()[1]
+    assert STORY[0].startswith(recorded(Interrupted)[0].heard)
+    assert "interrupted" in model.answer_prompts[-1] and "polished" not in model.answer_prompts[-1]
+
+
+def test_on_speakers_it_never_interrupts_itself_but_the_user_can(rig, model, options):
+    rig.add_echo(-12)
+    model.answers = [" ".join(STORY * 5), "Gladly."]
+    with talking(*options):
+        began = story_begun(rig)
+        time.sleep(60)
+        assert len(questions()) == 1 and not recorded(Interrupted)
+        assert np.diff([*rig.speaker.sounds(began), time.monotonic()]).max() < 0.8
+        rig.say(spoken("Could we talk about something else?"))
+        wait_until(lambda: len(questions()) == 2, 10)
+    assert "something else" in questions()[1]
+
+
+def test_a_cough_only_pauses_and_a_key_stops(rig, options):
+    with talking(*options) as terminal:
+        story_begun(rig)
+        time.sleep(1)
+        coughed = rig.say(spoken("Ahem."))
+        wait_until(lambda: any(STORY[1] in event.text for event in recorded(Spoke)))
+        assert np.diff(rig.speaker.sounds(coughed - 0.5)).max() > 0.45
+        assert len(questions()) == 1 and not recorded(Interrupted)
+        terminal.press(ESCAPE)
+        rig.speaker.wait_for_silence(2)
+    assert "fishing" not in recorded(Interrupted)[0].heard + recorded(Spoke)[-1].text
+    assert "sun went down" in recorded(Interrupted)[0].heard
+
+
+def test_speech_steers_research_and_stop_stops_it(rig, model, options):
+    never = threading.Event()
+    model.script(plan(step("docs", "ferry")), lambda _: never.wait(60) and DONE)
+    with talking(*options):
+        rig.say(spoken("When does the ferry leave?"))
+        wait_until(lambda: recorded(StepStarted))
+        rig.say(spoken("Look for the price as well."))
+        assert "price" in wait_until(lambda: recorded(Steered))[0].text
+        rig.say(spoken("Stop, please."))
+        assert wait_until(lambda: recorded(Finished), 15)[0].status == "stopped"
+    never.set()
+    assert len(questions()) == 1 and len(recorded(Heard)) == 3
+
+
+def test_silence_hum_and_noise_start_no_turn(rig, model, options):
+    with talking(*options):
+        rig.say(15, *noises(15))
+        assert not model.calls and not recorded()
+        story_begun(rig)
+
+
+def test_with_tap_to_talk_only_what_lies_between_two_taps_is_heard(rig, options):
+    with talking(*options, "--tap-to-talk") as terminal:
+        rig.say(spoken("This is only the television talking."), 1.5)
+        terminal.press(F8)
+        rig.say(spoken("Are you there?"), 2.5, spoken("Tell me a story."), 0.2)
+        assert not recorded()
+        terminal.press(F8)
+        assert wait_until(questions) == ["are you there tell me a story"]
