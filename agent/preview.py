@@ -15,7 +15,7 @@ from agent.settings import Settings
 from agent.text import one_line
 from agent.threads import Watcher
 from agent.tools.read import local_name, split_part
-from agent.tools.search import Search
+from agent.tools.search import search
 from agent.tools.trust import with_scheme
 from agent.workbench import Workbench
 
@@ -45,10 +45,11 @@ class Preview:
     async def search(self, query: str) -> Seen:
         if not (query := one_line(query)):
             raise UsageError("The query is empty.")
-        searches = [tool for tool in (await self._workbench.tools(self._watcher)).values() if isinstance(tool, Search)]
+        await self._workbench.prepare_tools(self._watcher)
+        sources, scorer = self._workbench.sources, await self._workbench.scorer(self._watcher)
         focus = self._focus(query)
         try:
-            return _seen(await Search.together(searches, query, focus))
+            return _seen(await search(sources, scorer, query, focus))
         except StepError as error:
             return _seen(failure("error", one_line(str(error)), focus.chars))
 

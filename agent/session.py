@@ -37,12 +37,12 @@ class Session:
         """A run that ends with the app was not stopped by choice, so it is left to be resumed."""
 
     @classmethod
-    def open(cls, session_id: str, flags: Mapping[str, object]) -> "Session":
+    def open(cls, session_id: str, flags: Mapping[str, object], workbench: "Workbench | None" = None) -> "Session":
         """It keeps its model and sources, unless a flag or a variable says otherwise."""
         journal = Journal.existing(sessions_folder(), session_id)
         try:
             state = fold_all(read_events(journal.path))
-            session = cls(load_settings(flags, state.setup))
+            session = cls(workbench.settings if workbench else load_settings(flags, state.setup), workbench)
         except CitewalkError:
             journal.close()
             raise

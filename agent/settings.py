@@ -59,6 +59,10 @@ class Settings(Record, frozen=True):
         return self.source if self.source or self.docs else DEFAULT_SOURCES
 
     @property
+    def is_embedded(self) -> bool:
+        return not self.base_url and self.model.partition(":")[0] == "local"
+
+    @property
     def setup(self) -> Setup:
         """Without any password that an address holds."""
         base_url, *source = (re.sub(r"(?<=://)[^/]*@", "", text) for text in (self.base_url or "", *self.source))

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine, Iterable
 from typing import Protocol, TypeVar, TypeVarTuple
 
 from agent.events import Progress
@@ -45,6 +45,16 @@ async def in_thread(work: Callable[[*Arguments], Result], *arguments: *Arguments
     from anyio import to_thread  # Not needed for the first frame.
 
     return await to_thread.run_sync(work, *arguments, abandon_on_cancel=True)
+
+
+async def together(work: Iterable[Coroutine[None, None, object]]) -> None:
+    """All at once. The first to fail cancels the others, and its error is raised as it is."""
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            for each in work:
+                tasks.create_task(each)
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
 
 
 async def watched(work: Callable[[Watcher], Result], watcher: Watcher) -> Result:

@@ -23,7 +23,7 @@ from agent.sources.chosen import remote_sources
 from agent.sources.folder import Folder
 from agent.sources.index import Index
 from agent.sources.source import Source
-from agent.threads import Watcher, in_thread, watched
+from agent.threads import Watcher, in_thread, together, watched
 from agent.tools.calculate import Calculate
 from agent.tools.read import Read
 from agent.tools.search import Search
@@ -47,38 +47,24 @@ class Workbench:
         self._model_process = AsyncExitStack()
         self._preparing = asyncio.Lock()
 
-    async def prepare(self, watcher: Watcher) -> dict[str, Tool]:
-        try:
-            async with self._preparing, asyncio.TaskGroup() as preparations:
-                preparations.create_task(self._connect(watcher))
-                tools = preparations.create_task(self.tools(watcher))
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
-        return tools.result()
+    async def prepare(self, watcher: Watcher) -> None:
+        async with self._preparing:
+            await together([self._connect(watcher), self.prepare_tools(watcher)])
+
+    async def prepare_tools(self, watcher: Watcher) -> None:
+        await together([self.scorer(watcher), *([self._folder.refresh(watcher)] if self._folder else [])])
 
     async def research(self, log: Log, session: str) -> None:
         SESSION.set(session)
-        tools = await self.prepare(log)
+        await self.prepare(log)
         log.emit(Started(self._model.traits.label if self._model else "none (quotes only)"))
         try:
-            await investigate(Run(log, self._model, tools, self.settings.review_plan))
+            await investigate(Run(log, self._model, self._tools(), self.settings.review_plan))
         except CitewalkError:
-            await self.close()  # The model's process may have died, so the next question starts it anew.
+            await self._distrust_model()
             raise
         if log.turn.error:
-            await self.close()
-
-    async def tools(self, watcher: Watcher) -> dict[str, Tool]:
-        scorer = await self.scorer(watcher)
-        if self._folder:
-            await self._folder.refresh(watcher)
-        searches = [Search(source, scorer) for source in self.sources]
-        tools: list[Tool] = [
-            *searches,
-            Read(self.library, self._folder, scorer, online=bool(self._remote)),
-            Calculate(),
-        ]
-        return {tool.name: tool for tool in tools}
+            await self._distrust_model()
 
     async def scorer(self, watcher: Watcher) -> Scorer | None:
         if not self._scorer_tried:
@@ -92,6 +78,16 @@ class Workbench:
     async def close(self) -> None:
         self._model = None
         await self._model_process.aclose()
+
+    def _tools(self) -> dict[str, Tool]:
+        read = Read(self.library, self._folder, self._scorer, online=bool(self._remote))
+        tools: list[Tool] = [*(Search(source, self._scorer) for source in self.sources), read, Calculate()]
+        return {tool.name: tool for tool in tools}
+
+    async def _distrust_model(self) -> None:
+        """Its process may have died, so the next question starts it anew. A server's client may be shared."""
+        if self.settings.is_embedded:
+            await self.close()
 
     async def _connect(self, watcher: Watcher) -> None:
         if not self._model and self.settings.model != "none":

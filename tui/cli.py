@@ -19,6 +19,7 @@ _COMMANDS = {
     "export": "write a session's report as Markdown, HTML or JSON",
     "read": "show what the model would see of a page or file",
     "search": "show what the model would see of a search",
+    "eval": "run a file of questions with known answers, and report accuracy, tokens, cost and time",
     "doctor": "check the settings, model, sources and audio, and name the fix for each fault",
 }
 
@@ -96,6 +97,14 @@ def _parser(command: str) -> argparse.ArgumentParser:
             add("--focus", action="append", metavar="GOAL", help="what to look for; repeatable")
         case "search":
             add("query", nargs="+", metavar="QUERY")
+        case "eval":
+            add("file", metavar="FILE", help="CSV, TSV or JSON Lines, with the columns question and answer")
+            add("--jobs", type=_positive, default=4, metavar="N", help="questions at once (default 4)")
+            add("--limit", type=_positive, metavar="N", help="only the first N questions")
+            add("--judge", metavar="MODEL", help="grade with this model, not by matching words")
+            add("--judge-url", metavar="URL", help="the judge's OpenAI-compatible server, if it has its own")
+            add("--fresh", action="store_true", help="ask everything again, instead of carrying on")
+            add("--json", action="store_true", help="print one JSON object")
     if command in ("read", "search"):
         add("--chars", type=_positive, metavar="N", help="fill this many characters with the best passages")
         add("--json", action="store_true", help="print a line of JSON for each observation")

@@ -12,9 +12,16 @@ from agent.reading.parts import part_around, show_part
 from agent.reading.ranking import Ranking, Scorer, rank, wording_of
 from agent.reading.selection import link_line, links_for, select, weak_preface
 from agent.reading.words import content_terms
-from agent.records import Link
+from agent.records import Link, Record
 
 _MOST_LINKS = 8
+
+
+class Remark(Record, frozen=True):
+    """A line below the passages, and the address that it shows."""
+
+    line: str
+    address: str
 
 
 def observe_document(document: Document, fragment: str, focus: Focus, scorer: Scorer | None) -> Findings:
@@ -70,18 +77,19 @@ def observe_results(
     return replace(findings, source_chars=sum(document.chars for document in documents if document.origin in shown))
 
 
-def with_remarks(findings: Findings, remarks: Sequence[Link], chars: int) -> Findings:
-    """Add as many as fit. Each is a line, and the address that it shows, if any."""
+def with_remarks(findings: Findings, remarks: Sequence[Remark], chars: int) -> Findings:
+    """Add as many as fit."""
     for remark in remarks:
-        addresses = (*findings.addresses, remark.address) if remark.address else findings.addresses
-        longer = replace(findings, remarks=(*findings.remarks, remark.text), addresses=addresses)
-        if remark.text not in findings.remarks and longer.size <= chars:
+        longer = replace(
+            findings, remarks=(*findings.remarks, remark.line), addresses=(*findings.addresses, remark.address)
+        )
+        if remark.line not in findings.remarks and longer.size <= chars:
             findings = longer
     return findings
 
 
 def _with_links(findings: Findings, links: list[Link], chars: int) -> Findings:
-    return with_remarks(findings, [Link(link_line(link), link.address) for link in links], chars)
+    return with_remarks(findings, [Remark(link_line(link), link.address) for link in links], chars)
 
 
 def _whole(document: Document, goal: str, chars: int, ranking: Ranking | None = None) -> Findings | None:

@@ -1,7 +1,5 @@
 """Running every step that is ready, all at once, and numbering the passages that they bring."""
 
-import asyncio
-
 from msgspec.structs import replace
 
 from agent.events import LimitReached, StepObserved, StepStarted
@@ -12,6 +10,7 @@ from agent.research import budget
 from agent.research.planning.revision import signature
 from agent.research.run import Run
 from agent.state import State, Turn
+from agent.threads import together
 from agent.tools.tool import run_tool
 
 
@@ -28,13 +27,8 @@ async def act(run: Run) -> None:
         chars = min(run.turn.limits.observation_chars, most)
         for_summary = bool(BROAD_GOAL.search(run.turn.question))
         focus = Focus("", chars, for_summary=for_summary, sparing=not run.policy.judges, most_chars=most)
-        try:
-            async with asyncio.TaskGroup() as steps:
-                for call in calls:
-                    # All see the state from before the round, so that what one may read does not hang on a race.
-                    steps.create_task(_step(run, call, replace(focus, goal=call.goal), run.state))
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+        # All see the state from before the round, so that what one may read does not hang on a race.
+        await together(_step(run, call, replace(focus, goal=call.goal), run.state) for call in calls)
     if len(calls) < len(wanted):
         run.log.emit(LimitReached("steps"))
 

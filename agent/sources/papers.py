@@ -8,13 +8,12 @@ from typing import Any
 
 from lxml import etree
 
-from agent.errors import StepError
 from agent.reading.bm25 import Wording
 from agent.reading.document import Block, Document, document
 from agent.reading.web.fetch import Fetcher
 from agent.reading.words import content_words
 from agent.records import Origin, Record
-from agent.sources.source import Hits, Query, understood
+from agent.sources.source import Hits, Query, those_that_answer, understood
 from agent.text import clip, one_line
 
 OPENALEX_URL = "https://api.openalex.org/works"
@@ -52,11 +51,7 @@ class Papers:
         self._arxiv_free_at = 0.0
 
     async def search(self, query: Query, wanted: Wording) -> Hits:
-        outcomes = await asyncio.gather(self._openalex(query), self._arxiv(query), return_exceptions=True)
-        lists = [outcome for outcome in outcomes if isinstance(outcome, list)]
-        for failure in (outcome for outcome in outcomes if isinstance(outcome, BaseException)):
-            if not any(lists) or not isinstance(failure, StepError):
-                raise failure
+        lists = await those_that_answer([self._openalex(query), self._arxiv(query)], bool)
         papers: dict[str, _Paper] = {}
         for paper in filter(None, (paper for pair in zip_longest(*lists) for paper in pair)):
             key = re.sub(r"\W", "", paper.title.casefold())

@@ -1,11 +1,12 @@
 """What a source is asked, and what it answers."""
 
+import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from html import unescape
-from typing import Protocol
+from typing import Protocol, TypeVar
 from urllib.parse import urlsplit
 
 from agent.errors import StepError
@@ -13,6 +14,8 @@ from agent.reading.bm25 import Match, Wording
 from agent.reading.document import Document
 from agent.records import Record
 from agent.text import clip, one_line
+
+Answer = TypeVar("Answer")
 
 _OPERATOR = re.compile(r"(?<!\S)(site|after):(\S+)", re.IGNORECASE)
 
@@ -78,6 +81,16 @@ class Source(Protocol):
         """One line for the model: what it holds, and what to put in."""
 
     async def search(self, query: Query, wanted: Wording) -> Hits: ...
+
+
+async def those_that_answer(asked: Iterable[Awaitable[Answer]], has_results: Callable[[Answer], bool]) -> list[Answer]:
+    """Ask all at once. One's failure is raised only when no other has results."""
+    outcomes = await asyncio.gather(*asked, return_exceptions=True)
+    answers = [outcome for outcome in outcomes if not isinstance(outcome, BaseException)]
+    for failure in (outcome for outcome in outcomes if isinstance(outcome, BaseException)):
+        if not any(map(has_results, answers)) or not isinstance(failure, StepError):
+            raise failure
+    return answers
 
 
 def result(address: object, title: object, snippet: object = "", published: object = None) -> Result:

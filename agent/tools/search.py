@@ -1,17 +1,15 @@
 """The tools that search: `search`, `wikipedia`, `papers` and `docs`, one for each source."""
 
-import asyncio
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from agent.errors import StepError
 from agent.reading.bm25 import Wording, matches_in
 from agent.reading.findings import Findings, Focus, failure
-from agent.reading.observe import observe_results, with_remarks
+from agent.reading.observe import Remark, observe_results, with_remarks
 from agent.reading.ranking import Scorer, wording_of
 from agent.reading.words import content_terms
-from agent.records import Link
-from agent.sources.source import Hits, Query, Result, Source
+from agent.sources.source import Hits, Query, Result, Source, those_that_answer
 from agent.state import State
 from agent.text import clip
 from agent.threads import in_thread
@@ -32,35 +30,30 @@ class Search:
         return self._source.description
 
     async def run(self, given: str, focus: Focus, state: State) -> Findings:
-        return await self.together([self], given, focus)
+        return await search([self._source], self._scorer, given, focus)
 
-    @staticmethod
-    async def together(searches: "list[Search]", given: str, focus: Focus) -> Findings:
-        """One observation of several sources. It fails only when they all do."""
-        query = Query.parse(given)
-        goal = query.words if focus.goal == given else focus.goal
-        wanted = await in_thread(wording_of, _wanted(goal, query.words), searches[0]._scorer)
-        outcomes = await asyncio.gather(
-            *(search._source.search(query, wanted) for search in searches), return_exceptions=True
-        )
-        found = [outcome for outcome in outcomes if isinstance(outcome, Hits)]
-        for error in (outcome for outcome in outcomes if isinstance(outcome, BaseException)):
-            if not any(hits.documents or hits.ranked for hits in found) or not isinstance(error, StepError):
-                raise error
-        return await in_thread(searches[0]._observe, found[0] if len(found) == 1 else _merged(found), wanted, focus)
 
-    def _observe(self, hits: Hits, wanted: Wording, focus: Focus) -> Findings:
-        unread = [Link(_unread_line(hit), hit.address) for hit in hits.unread]
-        ranked = matches_in(hits.documents, wanted) if hits.ranked is None else hits.ranked
-        if ranked:
-            set_aside = min(sum(len(line.text) + 1 for line in unread), int(focus.chars * _UNREAD_SHARE))
-            findings = observe_results(
-                wanted, ranked, hits.subject, replace(focus, chars=focus.chars - set_aside), self._scorer
-            )
-        else:
-            advice = hits.advice or ("No result was read." if unread else "No results. Try other or fewer words.")
-            findings = failure("empty", advice, focus.chars)
-        return with_remarks(findings, unread, focus.chars)
+async def search(sources: Sequence[Source], scorer: Scorer | None, given: str, focus: Focus) -> Findings:
+    """One observation of several sources."""
+    query = Query.parse(given)
+    goal = query.words if focus.goal == given else focus.goal
+    wanted = await in_thread(wording_of, _wanted(goal, query.words), scorer)
+    found = await those_that_answer(
+        (source.search(query, wanted) for source in sources), lambda hits: bool(hits.documents or hits.ranked)
+    )
+    return await in_thread(_observe, found[0] if len(found) == 1 else _merged(found), wanted, focus, scorer)
+
+
+def _observe(hits: Hits, wanted: Wording, focus: Focus, scorer: Scorer | None) -> Findings:
+    unread = [Remark(_unread_line(hit), hit.address) for hit in hits.unread]
+    ranked = matches_in(hits.documents, wanted) if hits.ranked is None else hits.ranked
+    if ranked:
+        set_aside = min(sum(len(remark.line) + 1 for remark in unread), int(focus.chars * _UNREAD_SHARE))
+        findings = observe_results(wanted, ranked, hits.subject, replace(focus, chars=focus.chars - set_aside), scorer)
+    else:
+        advice = hits.advice or ("No result was read." if unread else "No results. Try other or fewer words.")
+        findings = failure("empty", advice, focus.chars)
+    return with_remarks(findings, unread, focus.chars)
 
 
 def _merged(found: list[Hits]) -> Hits:

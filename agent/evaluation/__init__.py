@@ -1,0 +1,1 @@
+"""Running a file of questions with known answers, and grading what comes back."""
