@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import closing, suppress
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -34,8 +35,8 @@ def summaries(most: int | None = None) -> list[Summary]:
     stamped = []
     for path in sessions_folder().glob("*.jsonl"):
         with suppress(OSError):
-            stamped.append((path.stat().st_mtime, path))
-    return list(filter(None, (_summary(path, stamp) for stamp, path in sorted(stamped, reverse=True)[:most])))
+            stamped.append(((status := path.stat()).st_mtime, status.st_size, path))
+    return list(filter(None, (_summary(*each) for each in sorted(stamped, reverse=True)[:most])))
 
 
 def latest() -> str:
@@ -81,7 +82,9 @@ def delete(session: str) -> None:
     PageCache(page_cache_file()).forget(session)
 
 
-def _summary(path: Path, stamp: float) -> Summary | None:
+@lru_cache(maxsize=10_000)
+def _summary(stamp: float, _size: int, path: Path) -> Summary | None:
+    """The size is part of the key, since two writes may share a stamp."""
     questions, name, status = [], "", "interrupted"
     try:
         for line in _TELLING_LINE.findall(path.read_bytes()):

@@ -12,6 +12,7 @@ from agent.errors import CitewalkError
 from agent.models import store
 from agent.models.catalogue import LOCAL_MODELS, RERANKER, size_text, suited_to_machine
 from agent.models.connect import connect
+from agent.models.local import best_downloaded
 from agent.models.model import ParameterRefusedError, Reply, Request
 from agent.reading.bm25 import Wording
 from agent.records import Message, Record
@@ -31,6 +32,8 @@ class Check(Record, frozen=True):
     passed: bool
     finding: str
     """For a fault, its cause and its fix."""
+    is_optional: bool = False
+    """Whether all that the user has asked for works without it."""
 
 
 async def check_up(
@@ -76,17 +79,15 @@ async def _sessions() -> str:
 async def _model(settings: Settings, watcher: Watcher) -> str:
     if settings.model == "none":
         return "none: answers are the best passages, quoted"
-    name, pending = suited_to_machine()[0] if settings.model == "local" else settings.model.removeprefix("local:"), ""
-    if settings.model.startswith("local") and not settings.base_url and name in LOCAL_MODELS:
-        download = LOCAL_MODELS[name].download
-        if not store.downloaded(download):
-            pending = f"the first question downloads {download.title} ({size_text(download.megabytes)})"
-            here = [known for known, model in LOCAL_MODELS.items() if store.downloaded(model.download)]
-            if not here or settings.model != "local":
-                return pending
-            name = here[0]
-        settings = replace(settings, model=f"local:{name}")
-    return "; ".join(filter(None, [await _greeted(settings, watcher), pending]))
+    name = suited_to_machine()[0] if settings.model == "local" else settings.model.removeprefix("local:")
+    if not settings.is_embedded or name not in LOCAL_MODELS:
+        return await _greeted(settings, watcher)
+    if store.downloaded(download := LOCAL_MODELS[name].download):
+        return await _greeted(replace(settings, model=f"local:{name}"), watcher)
+    pending = f"the first question downloads {download.title} ({size_text(download.megabytes)})"
+    if settings.model == "local" and (stand_in := best_downloaded()):
+        return f"{await _greeted(replace(settings, model=f'local:{stand_in}'), watcher)}; {pending}"
+    return pending
 
 
 async def _greeted(settings: Settings, watcher: Watcher) -> str:

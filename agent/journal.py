@@ -62,10 +62,7 @@ class Journal:
             os.fsync(self._file.fileno())
         except OSError as error:
             self._close_file()  # Opening it again removes the torn line.
-            raise CitewalkError(
-                f"The session could not be saved to {self.path}: {error.strerror}. "
-                "Free some space, or set CITEWALK_HOME to a folder that can be written."
-            ) from error
+            raise self._unwritable(error) from error
 
     def close(self) -> None:
         self._close_file()
@@ -87,6 +84,14 @@ class Journal:
                 self._is_claimed = True
         except Timeout:
             raise CitewalkError(f"Session {self.path.stem} is open in another citewalk. Close that first.") from None
+        except OSError as error:
+            raise self._unwritable(error) from error
+
+    def _unwritable(self, error: OSError) -> CitewalkError:
+        return CitewalkError(
+            f"The session could not be saved to {self.path}: {error.strerror}. "
+            "Free some space, or set CITEWALK_HOME to a folder that can be written."
+        )
 
     def _open(self) -> FileIO:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -158,7 +163,7 @@ class _References:
                 steps, labels = [step], list(observation.labels)
             case events.Reviewed(notes):
                 steps, labels = [note.step for note in notes], [label for note in notes for label in note.picks]
-            case events.Wrote(part) if part.kind == "prose" and not part.withheld:
+            case events.Wrote(part) if part.may_cite:
                 labels = labels_in(part.text)
         if self._steps is None or not self._labels.issuperset(labels) or not all(0 < n <= self._steps for n in steps):
             raise ValueError("it refers to a question, step or passage that is not there")

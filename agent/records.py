@@ -150,6 +150,10 @@ class Part(Record, frozen=True):
     withheld: str = ""
     """Why it is kept out of the answer."""
 
+    @property
+    def may_cite(self) -> bool:
+        return self.kind == "prose" and not self.withheld
+
 
 class Latency(Record, frozen=True):
     """The seconds from the end of the user's speech to the first sound of the reply, by stage."""

@@ -53,7 +53,7 @@ def source_line(passage: Passage) -> str:
 
 
 def cited_labels(turn: Turn) -> list[int]:
-    stated = (part for part in turn.answer if part.kind == "prose" and not part.withheld)
+    stated = (part for part in turn.answer if part.may_cite)
     return list(dict.fromkeys(label for part in stated for label in labels_in(part.text)))
 
 
@@ -61,7 +61,7 @@ def answer_of(turn: Turn, passages: dict[int, Passage]) -> Answer:
     numbers = {label: number for number, label in enumerate(cited_labels(turn), 1)}
 
     def renumbered(part: Part) -> Part:
-        if part.kind != "prose" or part.withheld:
+        if not part.may_cite:
             return part
         return replace(part, text=rewrite_marks(part.text, lambda labels: sorted(numbers[n] for n in labels)))
 

@@ -54,6 +54,12 @@ class Runner:
             self.session.steer(text)
         self.session.set_pace("go")
 
+    async def steer_the_answer(self, text: str) -> None:
+        """When no replan is to come. The answer is begun again, and what was found stays."""
+        await self.stopped()
+        self.session.steer(text)
+        self.resume()
+
     @asynccontextmanager
     async def asking_on_trial(self, transcript: str) -> AsyncIterator[None]:
         """Plan for a question that may not be over. If the block is cancelled, only its cost remains.

@@ -1,7 +1,6 @@
 """The one handle that front ends hold. It is quick to import; the engine loads with the first question."""
 
 import asyncio
-import importlib
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -16,7 +15,7 @@ from agent.records import Call, Limits
 from agent.settings import Settings, load_settings, sessions_folder
 from agent.state import State, fold_all
 from agent.text import clean, one_line
-from agent.threads import Watcher, in_thread
+from agent.threads import Watcher, preload
 
 if TYPE_CHECKING:
     from agent.workbench import Workbench
@@ -81,17 +80,27 @@ class Session:
     async def warm_up(self) -> "Workbench":
         """Load the engine and check the settings. It downloads nothing."""
         if not self._workbench:
-            module = await in_thread(importlib.import_module, "agent.workbench")
-            self._workbench = self._workbench or module.Workbench(self.settings)
-        assert self._workbench
+            await preload("agent.workbench")
+            from agent.workbench import Workbench
+
+            self._workbench = self._workbench or Workbench(self.settings)
         return self._workbench
 
     async def reconfigure(self, settings: Settings) -> None:
         """For the next run. Wrong settings are refused, and the old ones stay."""
-        module = await in_thread(importlib.import_module, "agent.workbench")
-        old, self._workbench, self.settings = self._workbench, module.Workbench(settings), settings
-        if old:
-            await old.close()
+        if self._workbench:
+            await self._workbench.reconfigure(settings)
+        else:
+            await preload("agent.workbench")
+            from agent.workbench import Workbench
+
+            self._workbench = Workbench(settings)
+        self.settings = settings
+
+    def inherit(self, other: "Session") -> None:
+        """Take over its loaded model, if the settings are the same."""
+        if other.settings == self.settings and not self._workbench:
+            self._workbench, other._workbench = other._workbench, None
 
     async def prepare(self, watcher: Watcher) -> None:
         """Get the model and the sources ready before the first question, downloads included."""

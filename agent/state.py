@@ -157,6 +157,8 @@ def _advance(turn: Turn, event: events.Event) -> Turn:  # noqa: C901 - one flat 
     match event:
         case events.Started(model):
             steps = _changed(turn.steps, lambda step: step.progress == "skipped", progress="planned")
+            if turn.status == "failed":  # The network may be back.
+                steps = _changed(steps, _was_unreachable, progress="planned", observation=None, note=None)
             pace = turn.pace if turn.model is None or turn.pace == "review" else "go"
             return replace(turn, model=model, steps=steps, status=None, error=None, calling=None, pace=pace)
         case events.ModelCalled(purpose):
@@ -214,6 +216,10 @@ def _revised(turn: Turn, plan: events.Planned) -> Turn:
         return replace(turn, chat=False)
     rejections = turn.rejections if plan.by == "program" else 0
     return replace(turn, plan_due=turn.unheard, corrections=plan.corrections, rejections=rejections, chat=plan.chat)
+
+
+def _was_unreachable(step: Step) -> bool:
+    return bool(step.observation and step.observation.verdict == "unreachable")
 
 
 def _with_step(turn: Turn, number: int, **changes: object) -> Turn:

@@ -1,6 +1,7 @@
 """Running blocking work without holding up the screen, a stop or the program's exit."""
 
 import asyncio
+import importlib
 import threading
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Protocol, TypeVar, TypeVarTuple
@@ -45,6 +46,11 @@ async def in_thread(work: Callable[[*Arguments], Result], *arguments: *Arguments
     from anyio import to_thread  # Not needed for the first frame.
 
     return await to_thread.run_sync(work, *arguments, abandon_on_cancel=True)
+
+
+async def preload(module: str) -> None:
+    """Do a slow import aside, so that the import statement which follows costs nothing."""
+    await in_thread(importlib.import_module, module)
 
 
 async def together(work: Iterable[Coroutine[None, None, object]]) -> None:

@@ -1,7 +1,6 @@
 """Setting up the model and the tools that the settings ask for. This is where the slow imports begin."""
 
 import asyncio
-import importlib
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from agent.events import Started
 from agent.log import Log
 from agent.models import store
 from agent.models.catalogue import RERANKER
-from agent.models.model import Model
+from agent.models.model import Model, ModelError
 from agent.reading.library import Library
 from agent.reading.ranking import Scorer
 from agent.reading.web.cache import SESSION, PageCache
@@ -23,29 +22,41 @@ from agent.sources.chosen import remote_sources
 from agent.sources.folder import Folder
 from agent.sources.index import Index
 from agent.sources.source import Source
-from agent.threads import Watcher, in_thread, together, watched
+from agent.threads import Watcher, preload, together, watched
 from agent.tools.calculate import Calculate
 from agent.tools.read import Read
 from agent.tools.search import Search
 from agent.tools.tool import Tool
+
+_MODEL_SETTINGS = ("model", "base_url", "effort", "max_cost")
 
 
 class Workbench:
     """Keeps what is costly to set up from one question to the next."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        pages = PageCache(page_cache_file())
-        self.library = Library(Fetcher(Guard(settings.allow_host), pages, settings.contact))
-        self._remote = remote_sources(settings.sources, self.library)
-        roots = [Path(path) for path in settings.docs]
-        self._folder = Folder(Index(roots, cache_folder() / "indexes")) if roots else None
-        self.sources: list[Source] = [*filter(None, [self._folder]), *self._remote]
         self._scorer: Scorer | None = None
         self._scorer_tried = False
         self._model: Model | None = None
         self._model_process = AsyncExitStack()
         self._preparing = asyncio.Lock()
+        self._open_sources(settings)
+
+    async def reconfigure(self, settings: Settings) -> None:
+        """Wrong settings are refused, and the old ones stay. The model stays loaded unless it is what changed."""
+        old = self.settings
+        self._open_sources(settings)
+        if any(getattr(old, name) != getattr(settings, name) for name in _MODEL_SETTINGS):
+            async with self._preparing:
+                await self.close()
+
+    def _open_sources(self, settings: Settings) -> None:
+        library = Library(Fetcher(Guard(settings.allow_host), PageCache(page_cache_file()), settings.contact))
+        self._remote = remote_sources(settings.sources, library)
+        self.settings, self.library = settings, library
+        roots = [Path(path) for path in settings.docs]
+        self._folder = Folder(Index(roots, cache_folder() / "indexes")) if roots else None
+        self.sources: list[Source] = [*filter(None, [self._folder]), *self._remote]
 
     async def prepare(self, watcher: Watcher) -> None:
         async with self._preparing:
@@ -60,7 +71,7 @@ class Workbench:
         log.emit(Started(self._model.traits.label if self._model else "none (quotes only)"))
         try:
             await investigate(Run(log, self._model, self._tools(), self.settings.review_plan))
-        except CitewalkError:
+        except ModelError:
             await self._distrust_model()
             raise
         if log.turn.error:
@@ -92,7 +103,7 @@ class Workbench:
     async def _connect(self, watcher: Watcher) -> None:
         if not self._model and self.settings.model != "none":
             # The openai SDK is slow to import, and reading or searching has no use for it.
-            await in_thread(importlib.import_module, "agent.models.connect")
+            await preload("agent.models.connect")
             from agent.models.connect import connect
 
             self._model = await self._model_process.enter_async_context(connect(self.settings, watcher))

@@ -40,12 +40,13 @@ class Citewalk(App[None]):
         question: str = "",
         is_first_run: bool = False,
         replay: Sequence[Event] = (),
+        replayed: str = "",
     ) -> None:
         super().__init__()
         self.research = ResearchScreen(session, is_first_run=is_first_run)
         self._flags = flags
         self._question = question
-        self._replay = replay
+        self._replay, self._replayed = replay, replayed
         self._problems = self._load_themes(session.settings.theme)
 
     def get_default_screen(self) -> Screen[None]:
@@ -186,8 +187,9 @@ class Citewalk(App[None]):
     def _export(self, screen: BoardScreen, kind: str) -> None:
         from agent.export import export_to_new_file
 
+        session = self.research.session.id if self.research.is_mounted else self._replayed
         with reporting(self):
-            path = export_to_new_file(screen.board.state, self.research.session.id, kind, Path.cwd())
+            path = export_to_new_file(screen.board.state, session, kind, Path.cwd())
             self.notify(one_line(f"Saved {path}"), markup=False, timeout=10)
 
     def _open_replay(self, past: Sequence[Event]) -> None:

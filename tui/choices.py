@@ -1,6 +1,5 @@
 """Asking for a model, sources or a depth inside the app. Each returns the settings to change, or nothing."""
 
-import importlib
 import os
 
 from textual.app import App
@@ -8,7 +7,7 @@ from textual.app import App
 from agent.errors import UsageError
 from agent.settings import DEPTHS, Settings, changed
 from agent.text import one_line
-from agent.threads import in_thread
+from agent.threads import in_thread, preload
 from tui.panes.first_run import offer_line
 from tui.screens.dialogs import Chooser, Form
 
@@ -16,7 +15,9 @@ Changes = dict[str, object]
 
 
 async def model(app: App[None], settings: Settings) -> Changes:
-    discovery = await in_thread(importlib.import_module, "agent.discovery")
+    await preload("agent.discovery")
+    from agent import discovery
+
     offers = [await in_thread(discovery.embedded_offer), *await discovery.other_offers()]
     choices = [(offer.model, offer_line(offer).plain, "") for offer in offers]
     if all(settings.model != offer.model for offer in offers):
@@ -56,7 +57,9 @@ async def sources(app: App[None], settings: Settings) -> Changes:
         workbench.Workbench(changed(settings, {"source": source, "docs": docs}))  # It refuses what is wrong.
         return {"source": source, "docs": docs}
 
-    workbench = await in_thread(importlib.import_module, "agent.workbench")
+    await preload("agent.workbench")
+    from agent import workbench
+
     return changes(typed) if (typed := await app.push_screen_wait(Form("Sources", fields, changes))) else {}
 
 

@@ -1,6 +1,7 @@
 """The command line. It only reads arguments, and imports a command's code once it knows which."""
 
 import argparse
+import errno
 import importlib
 import logging
 import os
@@ -38,7 +39,9 @@ def main() -> NoReturn:
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # A closed pipe, on POSIX and on Windows.
+            raise
         status = 1
     sys.stderr.flush()
     os._exit(status)  # A usual exit would wait for threads that a stop abandoned.

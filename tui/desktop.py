@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -50,7 +51,8 @@ def edited(app: App[None], text: str) -> str:
         try:
             with app.suspend():
                 try:
-                    command = [*shlex.split(editor, posix=os.name != "nt"), str(draft)]
+                    program, *options = (word.strip('"') for word in shlex.split(editor, posix=os.name != "nt"))
+                    command = [shutil.which(program) or program, *options, str(draft)]  # Windows finds code.cmd so.
                     subprocess.run(command, check=True, stderr=sys.__stderr__)
                 except (OSError, ValueError, subprocess.CalledProcessError) as error:
                     failure = error  # Raised from here, it would leave the app suspended.

@@ -118,9 +118,7 @@ def _failure(step: Step) -> str:
 def of_citation(state: State, turn: Turn, number: int) -> list[Paragraph]:
     label = cited_labels(turn)[number - 1]
     passage, parts = state.passages[label], answer_of(turn, state.passages).parts
-    claims = (
-        part.text for part in parts if part.kind == "prose" and not part.withheld and number in labels_in(part.text)
-    )
+    claims = (part.text for part in parts if part.may_cite and number in labels_in(part.text))
     steps = (step for earlier in state.turns for step in earlier.steps)
     finder = next((step for step in steps if step.observation and label in step.observation.labels), None)
     before, after = passage.around

@@ -1,22 +1,33 @@
 """Putting the parts of voice mode together, for as long as it is on. This is where its slow imports begin."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import time
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Protocol
 
 from agent.events import Progress
 from agent.runner import Runner
 from agent.settings import Settings
 from agent.threads import Watcher, in_thread
 from voice.audio.devices import Devices
+from voice.audio.samples import FRAME, silence
 from voice.dialogue import Dialogue
 from voice.listening.ear import Ear
 from voice.listening.recogniser import Recogniser
 from voice.replying import Replier
 from voice.speaking.speaker import Speaker
 from voice.speaking.voices import Voices
+
+_STALE_SECONDS = 2
+
+
+class Host(Watcher, Protocol):
+    def is_attended(self) -> bool: ...
+
+    def follow(self, dialogue: Dialogue) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -52,20 +63,24 @@ async def _close(opening: "asyncio.Future[Devices]") -> None:
         await in_thread(opening.result().close)
 
 
-async def converse(runner: Runner, models: Models, watcher: Watcher, on_frame: Callable[[Dialogue], None]) -> None:
-    """Runs until it is cancelled, or a device fails."""
+async def converse(runner: Runner, models: Models, host: Host, first_unspoken: int) -> None:
+    """Runs until it is cancelled, or a device fails. `first_unspoken` is the index of a question."""
     session = runner.session
     ear = await in_thread(partial(Ear, models.recogniser, by_tap=session.settings.tap_to_talk))
     async with opened_devices(session.settings) as devices:
-        speaker = Speaker(models.voices, devices.playback, watcher)
+        speaker = Speaker(models.voices, devices.playback, host)
         replier = Replier(session, speaker, models.language, devices.output_delay)
-        dialogue = Dialogue(runner, ear, replier, watcher)
+        dialogue = Dialogue(runner, ear, replier, host)
+        if len(session.state.turns) > first_unspoken:
+            replier.catch_up()
         synthesis = asyncio.create_task(speaker.synthesise())
         try:
             with session.log.heard_by(replier.follow):
                 async for frame in devices.frames():
-                    dialogue.hear(frame)
-                    on_frame(dialogue)
+                    # Talk behind another screen, or while an editor held the terminal, was not meant for us.
+                    is_for_us = host.is_attended() and time.monotonic() - frame.time < _STALE_SECONDS
+                    dialogue.hear(frame if is_for_us else replace(frame, heard=silence(FRAME)))
+                    host.follow(dialogue)
                     if synthesis.done():
                         synthesis.result()
         finally:

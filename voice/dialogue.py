@@ -65,14 +65,15 @@ class Dialogue:
 
     def hush(self) -> None:
         """The keyboard takes over: a question on trial stands, half a sentence is dropped, and speech stops."""
+        self._replier.cut_off()
         self._runner.confirm()
         if self._turn:
             self._turn.cancel()
-        self._replier.cut_off()
         self._close_turn()
 
     async def close(self) -> None:
-        self._runner.confirm()
+        if ending_of(self._transcript) != "unfinished":
+            self._runner.confirm()
         if self._turn:
             self._turn.cancel()
             await asyncio.wait([self._turn])
@@ -94,24 +95,35 @@ class Dialogue:
         try:
             said = await self._ear.transcript()
             intent = self._intent(said)
-            self._transcript = self._transcript if intent == "nothing" else said.text
             if intent == "nothing":
                 await self._ear.quiet_for(_AFTER_A_COUGH)
-            elif intent in ("words", "assent") and not self._runner.can_steer:
-                await self._ask(said)
             else:
-                await self._ear.quiet_for(_BEFORE_TURN_IS_OVER[ending_of(said.text)])
-                await self._obey(intent, said)
+                self._transcript = said.text
+                await (self._ask(said) if self._is_a_question(intent) else self._obey(intent, said))
         except CitewalkError as error:
             self._watcher.notice(str(error))
         self._close_turn()
 
     def _intent(self, said: Transcript) -> Intent:
-        intent, runner = intent_of(said.text), self._runner
-        is_busy = (self._replier.speaker.unfinished or runner.is_running) and not runner.is_held
-        is_aside = intent == "assent" or (intent == "words" and not said.is_sure and may_be_a_cough(said.text))
+        intent = intent_of(said.text)
+        is_noise = intent == "words" and not said.is_sure and may_be_a_cough(said.text) and not self._ear.turns.by_tap
+        is_aside = intent == "assent" and self._is_busy and not self._runner.is_held
         is_echo = self._ear.echo.has_echo and repeats(said.text, self._spoken_over)
-        return "nothing" if (is_busy and is_aside) or is_echo else intent
+        return "nothing" if is_noise or is_aside or is_echo else intent
+
+    @property
+    def _is_busy(self) -> bool:
+        return self._runner.is_running or bool(self._replier.speaker.unfinished)
+
+    @property
+    def _is_researching(self) -> bool:
+        """Up to the first word of the answer, speech is about the question at hand."""
+        turns, runner = self._runner.session.state.turns, self._runner
+        is_writing = runner.is_running and any(turn.steps and not turn.status for turn in turns[-1:])
+        return runner.can_steer or (is_writing and not self._replier.has_begun_answer)
+
+    def _is_a_question(self, intent: Intent) -> bool:
+        return not self._is_researching if intent == "words" else intent == "assent" and not self._is_busy
 
     async def _ask(self, said: Transcript) -> None:
         cue = Cue(said.language, self._ear.last_voice, time.monotonic())
@@ -129,18 +141,21 @@ class Dialogue:
             await self._ear.quiet_for(_BEFORE_TURN_IS_OVER[ending])
 
     async def _obey(self, intent: Intent, said: Transcript) -> None:
+        await self._ear.quiet_for(_BEFORE_TURN_IS_OVER[ending_of(said.text)])
         runner = self._runner
-        if intent == "words" and not runner.can_steer:  # The research ended while they spoke.
+        if self._is_a_question(intent):  # The research ended while they spoke.
             await self._ask(said)
             return
-        if runner.is_running and runner.session.state.turns:
+        if self._is_busy and runner.session.state.turns:
             runner.session.log.emit(Heard(said.text))
         if intent == "stop":
-            self._replier.cut_off()
             runner.stop()
-        elif runner.can_steer:
-            self._replier.cut_off()
+        elif intent == "words" and not runner.can_steer:
+            self._replier.forget()
+            await asyncio.shield(runner.steer_the_answer(said.text))
+        elif intent != "hush" and runner.can_steer:
             runner.steer({"assent": "", "answer_now": "answer now"}.get(intent, said.text))
+        self._replier.cut_off()
 
     def _recent_speech(self) -> str:
         begun = (saying.line.text for saying in self._replier.speaker.sayings if saying.share_played)

@@ -1,7 +1,6 @@
 """Voice mode's switch, which is all that a front end holds. Whatever fails in it, typing goes on."""
 
 import asyncio
-import importlib
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +13,7 @@ from agent.errors import CitewalkError
 from agent.events import Progress
 from agent.runner import Runner
 from agent.text import one_line
-from agent.threads import in_thread, watched
+from agent.threads import preload, watched
 from voice.status import VoiceStatus
 
 if TYPE_CHECKING:
@@ -22,15 +21,11 @@ if TYPE_CHECKING:
     from voice.dialogue import Dialogue
 
 
-class NotInstalledError(CitewalkError):
-    """The extra is optional, so its absence is a fault only to someone who wants voice."""
-
-
 async def import_parts() -> None:
     try:
-        await in_thread(importlib.import_module, "voice.conversation")
+        await preload("voice.conversation")
     except ImportError as error:
-        raise NotInstalledError(
+        raise CitewalkError(
             f"Voice needs its extra ({one_line(str(error))}). In citewalk's folder, run: "
             'uv run --extra voice citewalk, or: pip install ".[voice]"'
         ) from error
@@ -40,53 +35,63 @@ async def import_parts() -> None:
 
 
 class VoiceMode:
-    def __init__(self, on_change: Callable[[], None], on_problem: Callable[[str], None]) -> None:
+    def __init__(
+        self, on_change: Callable[[], None], on_problem: Callable[[str], None], is_attended: Callable[[], bool]
+    ) -> None:
+        """It listens only while `is_attended`, when the user can see that it does."""
         self.status: VoiceStatus | None = None
         """None while it is off."""
         self.dialogue: Dialogue | None = None
         """None until it listens."""
         self.notice = on_problem
+        self.is_attended = is_attended
         self._on_change = on_change
         self._models: Models | None = None
+        self._runner: Runner | None = None
         self._task: asyncio.Task[None] | None = None
+        self._devices = asyncio.Lock()
 
     def turn_on(self, runner: Runner, *, prepare_research: bool = True) -> None:
         self.turn_off()
+        self._runner, runner.session.is_aloud = runner, True
         self._set(VoiceStatus("Starting"))
-        self._task = asyncio.create_task(self._run(runner, self._task, prepare_research))
+        first_unspoken = len(runner.session.state.turns) - runner.is_running
+        self._task = asyncio.create_task(self._run(runner, max(first_unspoken, 0), prepare_research))
 
     def turn_off(self) -> None:
-        if self._task and not self._task.cancelling():
+        if self._task:
             self._task.cancel()
-        self.dialogue = None
+        if self._runner:
+            self._runner.session.is_aloud = False
+        self.dialogue = self._task = self._runner = None
         self._set(None)
 
     async def close(self) -> None:
         self._on_change = lambda: None
         self.turn_off()
-        if self._task:
-            await asyncio.wait([self._task])
+        async with self._devices:
+            pass
 
     def show(self, update: Progress | None) -> None:
         if self.status:
             self._set(replace(self.status, progress=update))
 
-    async def _run(self, runner: Runner, previous: asyncio.Task[None] | None, prepare_research: bool) -> None:
-        if previous:  # It may still be closing the devices.
-            await _outlast(previous)
-        runner.session.is_aloud = True
+    def follow(self, dialogue: "Dialogue") -> None:
+        if self.status:
+            self.dialogue, status = dialogue, dialogue.status
+            self._set(replace(status, progress=None if status.activity == "Speaking" else self.status.progress))
+
+    async def _run(self, runner: Runner, first_unspoken: int, prepare_research: bool) -> None:
         try:
-            await self._converse(runner, prepare_research)
+            async with self._devices:  # The last run may still be closing them.
+                await self._converse(runner, first_unspoken, prepare_research)
         except Exception as error:
             cause = f"Voice mode hit a fault of its own ({type(error).__name__}: {error}). Please report it."
             self.notice(str(error) if isinstance(error, CitewalkError) else cause)
             if self._task is asyncio.current_task():
-                self.dialogue = None
-                self._set(None)
-        finally:
-            runner.session.is_aloud = False
+                self.turn_off()
 
-    async def _converse(self, runner: Runner, prepare_research: bool) -> None:
+    async def _converse(self, runner: Runner, first_unspoken: int, prepare_research: bool) -> None:
         await import_parts()
         from voice import conversation
 
@@ -98,7 +103,7 @@ class VoiceMode:
         self.show(None)
         warming = asyncio.create_task(self._prepare(runner) if prepare_research else asyncio.sleep(0))
         try:
-            await conversation.converse(runner, self._models, self, self._follow)
+            await conversation.converse(runner, self._models, self, first_unspoken)
         finally:
             warming.cancel()
 
@@ -107,21 +112,7 @@ class VoiceMode:
             await runner.session.prepare(self)
         self.show(None)
 
-    def _follow(self, dialogue: "Dialogue") -> None:
-        if self.status:
-            self.dialogue, status = dialogue, dialogue.status
-            self._set(replace(status, progress=None if status.activity == "Speaking" else self.status.progress))
-
     def _set(self, status: VoiceStatus | None) -> None:
         if status != self.status:
             self.status = status
             self._on_change()
-
-
-async def _outlast(task: asyncio.Task[None]) -> None:
-    """Wait for its end even when cancelled, so that quick toggles never have two sets of devices open."""
-    try:
-        await asyncio.wait([task])
-    except asyncio.CancelledError:
-        await asyncio.wait([task])
-        raise

@@ -40,15 +40,27 @@ class Replier:
     def sentence(self) -> str:
         return next((saying.line.text for saying in self.speaker.unfinished), "")
 
+    @property
+    def has_begun_answer(self) -> bool:
+        return any(saying.line.kind == "answer" and saying.share_played for saying in self.speaker.sayings)
+
+    def catch_up(self) -> None:
+        """With the last question, which was asked before the voice was ready."""
+        turn = self._session.state.turn
+        self._begin_question()
+        for part in turn.answer:
+            self.follow(events.Wrote(part))
+        if turn.status:
+            self.follow(events.Finished(turn.status))
+        elif turn.pace == "review":
+            self.follow(events.Paced("review"))
+
     def follow(self, update: events.Update) -> None:
         state = self._session.state
         if isinstance(update, events.Asked) or (isinstance(update, events.Started) and not self._narrator):
-            self._cue, self.next_cue = self.next_cue, None
-            self._language = self._cue.language if self._cue else language_of(state.turn.question, self._language)
-            self._narrator, self._speak_by = Narrator(self._language), time.monotonic() + _FIRST_SILENCE_SECONDS
-            self.speaker.begin_question()
+            self._begin_question()
         elif isinstance(update, events.AnswerRestarted):
-            self.speaker.drop(lambda saying: saying.line.kind != "progress")
+            self.speaker.drop(lambda saying: saying.line.kind == "answer")
         for line in self._narrator.lines(state, update) if self._narrator else ():
             self.speaker.say(line)
         if isinstance(update, events.Finished):
@@ -76,6 +88,13 @@ class Replier:
         """The question is being withdrawn, so nothing of it is recorded."""
         self._narrator = self.next_cue = None
         self.speaker.drop()
+
+    def _begin_question(self) -> None:
+        self._cue, self.next_cue = self.next_cue, None
+        question = self._session.state.turn.question
+        self._language = self._cue.language if self._cue else language_of(question, self._language)
+        self._narrator, self._speak_by = Narrator(self._language), time.monotonic() + _FIRST_SILENCE_SECONDS
+        self.speaker.begin_question()
 
     def _latency(self, saying: Saying) -> Latency | None:
         cue, self._cue = self._cue, None

@@ -1,7 +1,6 @@
 """Whether an answer is right, wrong or declined: by its words, or as a judge model sees it."""
 
 import re
-import unicodedata
 from decimal import Decimal
 from typing import Literal, get_args
 
@@ -12,6 +11,7 @@ from agent.events import Asked
 from agent.log import Log
 from agent.marks import without_marks
 from agent.models.model import Model, ModelError
+from agent.reading.words import unaccented
 from agent.records import Message, Usage
 from agent.research.answering.vocabulary import NUMBER_WORDS
 from agent.research.calls import call_model
@@ -76,7 +76,7 @@ def _holds(said: list[str], wanted: list[str]) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    bare = regex.sub(r"(?<=\p{Latin})\p{Mn}+", "", unicodedata.normalize("NFKD", text.casefold().replace("−", "-")))
+    bare = unaccented(text).replace("−", "-")
     bare = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", _GROUPING.sub(lambda match: re.sub(r"\D", "", match[0]), bare))
     tokens = [_number(token) for token in _TOKEN.findall(bare)]
     return [token for token in tokens if token not in _IGNORED] or tokens

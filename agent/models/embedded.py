@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator
@@ -27,7 +28,9 @@ async def serve(path: Path, window: int) -> AsyncIterator[tuple[str, str]]:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=errors,
-            start_new_session=True,  # Ctrl-C is for the parent, which records the stop first.
+            # Ctrl-C is for the parent, which records the stop first. One of these is POSIX's, and one Windows'.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert process.stdin and process.stdout
         try:
@@ -50,7 +53,7 @@ async def serve(path: Path, window: int) -> AsyncIterator[tuple[str, str]]:
 def _why_not_started(path: Path, errors: str, status: int) -> str:
     if "libgomp" in errors:
         return "The embedded model needs the system library libgomp. Install it (Debian, Ubuntu: apt install libgomp1)."
-    if status == -4:  # SIGILL
+    if status in (-4, 0xC000001D):  # An illegal instruction, on POSIX and on Windows.
         return "The embedded model needs a processor with AVX2. Use another server with --base-url."
     reason = next((line for line in errors.splitlines() if "error" in line.lower()), f"exit status {status}")
     return (

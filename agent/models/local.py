@@ -22,15 +22,18 @@ def choose_local(name: str, watcher: Watcher) -> tuple[str, LocalModel, Path]:
     try:
         return _first_served(candidates, watcher)
     except store.HubUnreachableError as outage:
-        for known in [] if name else LOCAL_MODELS:
-            if path := store.downloaded(LOCAL_MODELS[known].download):
-                watcher.notice(f"The model hub cannot be reached, so local:{known} is used. It is already here.")
-                return known, LOCAL_MODELS[known], path
+        if not name and (known := best_downloaded()):
+            watcher.notice(f"The model hub cannot be reached, so local:{known} is used. It is already here.")
+            return _first_served([known], watcher)
         download = LOCAL_MODELS[candidates[0]].download
         raise CitewalkError(
             f"{outage}, and {download.title} ({size_text(download.megabytes)}) is not downloaded yet. Connect and try "
             "again, or work offline on your own files with --docs PATH and --model none or --base-url URL."
         ) from outage
+
+
+def best_downloaded() -> str | None:
+    return next((name for name, model in LOCAL_MODELS.items() if store.downloaded(model.download)), None)
 
 
 def _first_served(candidates: list[str], watcher: Watcher) -> tuple[str, LocalModel, Path]:

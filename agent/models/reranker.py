@@ -1,6 +1,7 @@
 """A small cross-encoder that scores how well a passage answers a question. It knows English only."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 
 import ctranslate2
@@ -10,6 +11,8 @@ from tokenizers import Tokenizer
 from agent.models.catalogue import physical_cores
 
 _LONGEST_PAIR_TOKENS = 160
+_REMEMBERED = 64
+"""Enough for a round whose pages were read ahead."""
 _CLOSE = 0.35
 _MOST_RELATED = 8
 _BATCH = 4
@@ -26,6 +29,7 @@ class Reranker:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_LONGEST_PAIR_TOKENS)
+        self._remembered = lru_cache(_REMEMBERED)(self._scores)
 
     def related(self, word: str) -> list[str] | None:
         """Words of like meaning, or None for one that is not everyday English."""
@@ -41,6 +45,9 @@ class Reranker:
 
     def scores(self, question: str, passages: list[str]) -> list[float]:
         """From about -11, unrelated, to about 10, a plain answer."""
+        return self._remembered(question, tuple(passages))
+
+    def _scores(self, question: str, passages: tuple[str, ...]) -> list[float]:
         pairs = [self._tokenizer.encode(question, passage) for passage in passages]
         by_length = sorted(range(len(pairs)), key=lambda index: len(pairs[index].ids))
         scores = np.zeros(len(pairs))

@@ -1,5 +1,6 @@
 """A page or file after extraction: short blocks in reading order, each of which knows where it stands."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Literal
@@ -14,6 +15,7 @@ from agent.text import clean, clip, one_line
 _TARGET_CHARS = 300
 _LONGEST_CHARS = 480
 _HEADING_CHARS = 70
+_LONG_SIGNATURE = regex.compile(r"(?<=\w)\((?=[^()]*,).{30,}")
 # The page's own footnote marks would be mistaken for passage labels. `argv[1]` and `= [1, 2]` are left alone.
 _FOOTNOTES = regex.compile(r"(?<=^|[.,;:!?\"”。])(?:\[(?:[1-9]\d{0,2}|note \d+|citation needed)\])+")
 
@@ -54,9 +56,8 @@ class Document(Record, frozen=True):
         return sum(len(block.text) for block in self.blocks)
 
     def location(self, block: Block) -> str:
-        headings = [
-            clip(heading, _HEADING_CHARS) for heading in block.path if not self.origin.title.startswith(heading)
-        ]
+        own = (heading for heading in block.path if not self.origin.title.startswith(heading))
+        headings = [clip(_LONG_SIGNATURE.sub("(…)", heading), _HEADING_CHARS) for heading in own]
         return ", ".join(filter(None, [f"page {block.page}" if block.page else "", " > ".join(headings[-2:])]))
 
 
@@ -87,8 +88,8 @@ def document(origin: Origin, blocks: Iterable[Block], *, lines: str = "", is_sni
     """The one door by which outside text enters: it is cleaned and cut to size here."""
     title = clip(one_line(origin.title), 150) or clip(one_line(origin.address), 150)
     origin = replace(origin, title=title, date=clip(one_line(origin.date or ""), 30) or None)
-    if origin.short and origin.source.endswith(origin.short):  # Links to neighbouring files get short names too.
-        root = origin.source.removesuffix(origin.short)
+    if origin.short and origin.source.endswith(os.path.normpath(origin.short)):
+        root = origin.source.removesuffix(os.path.normpath(origin.short))  # Neighbouring files get short names too.
         blocks = (
             replace(block, links=tuple(Link(link.text, link.address.removeprefix(root)) for link in block.links))
             for block in blocks

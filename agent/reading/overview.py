@@ -76,5 +76,5 @@ def _opening(document: Document, section: list[Block], length: int) -> Passage:
             break
         text += block.joint + block.text
     if len(text) > length:
-        text = clip(text, max(text.rfind(" ", length // 2, length) + 1, 0) or length)
+        text = clip(text, text.rfind(" ", length // 2, length) + 1 or length)
     return Passage(document.origin, text, document.location(first), first.page)

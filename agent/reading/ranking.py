@@ -9,7 +9,16 @@ from typing import Literal, Protocol
 
 from agent.reading.bm25 import Match, Wording
 from agent.reading.findings import named_cells, short_title
-from agent.reading.words import content_terms, content_words, has_name, language, names, telling_terms, terms
+from agent.reading.words import (
+    content_terms,
+    content_words,
+    has_name,
+    language,
+    names,
+    telling_terms,
+    terms,
+    unaccented,
+)
 from agent.records import Record
 
 Strength = Literal["clear", "fair", "weak"]
@@ -165,10 +174,13 @@ def _is_about(match: Match, name: str) -> bool:
     document = match.document
     if has_name(set(terms(f"{document.origin.source} {match.in_context}")), name):
         return True
+    # Cutting a whole book into terms is slow, so only a block that has the name's first letters is cut.
+    hint = next((term[:3] for term in terms(name) if term.isascii()), "")
+    texts = (" ".join([*block.path, block.text]) for block in document.blocks)
     mentions = (
-        (position, block)
-        for position, block in enumerate(document.blocks)
-        if has_name(set(terms(" ".join([*block.path, block.text]))), name)
+        (position, document.blocks[position])
+        for position, text in enumerate(texts)
+        if hint in unaccented(text) and has_name(set(terms(text)), name)
     )
     return any(
         times >= 3 or position < 5 or abs(position - match.position) < 5 or block.path == match.block.path

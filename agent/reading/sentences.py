@@ -1,6 +1,7 @@
 """Where sentences end, in pages and in answers alike."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
@@ -23,3 +24,8 @@ _END = regex.compile(
 def sentence_ends(text: str) -> Iterator[int]:
     """The offset after each sentence that another follows. Its citation marks belong to it."""
     return (match.end() for match in _END.finditer(text))
+
+
+def sentences(text: str) -> list[str]:
+    """They add up to the text."""
+    return [text[start:end] for start, end in pairwise(sorted({0, len(text), *sentence_ends(text)}))]

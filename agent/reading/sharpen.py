@@ -1,12 +1,10 @@
 """For a small model, the three best sentences. Shown a whole paragraph, it takes any number in it for the answer."""
 
-from itertools import pairwise
-
 from msgspec.structs import replace
 
 from agent.reading.bm25 import Match
 from agent.reading.ranking import Ranking, as_scored
-from agent.reading.sentences import sentence_ends
+from agent.reading.sentences import sentences
 
 _BLOCKS = 8
 _SENTENCES = 3
@@ -20,15 +18,14 @@ def sharpest(ranking: Ranking) -> list[Match]:
     ] or ranking.matches
     if not ranking.score or best is ranking.matches:
         return best[:_SENTENCES]
-    sentences = [(place, sentence) for place, match in enumerate(best) for sentence in _sentences(match)]
-    scores = ranking.score([as_scored(sentence) for _, sentence in sentences])
-    order = sorted(range(len(sentences)), key=lambda index: _PLACE_WEIGHT * sentences[index][0] - scores[index])
-    return [sentences[index][1] for index in order[:_SENTENCES]]
+    placed = [(place, sentence) for place, match in enumerate(best) for sentence in _sentences(match)]
+    scores = ranking.score([as_scored(sentence) for _, sentence in placed])
+    order = sorted(range(len(placed)), key=lambda index: _PLACE_WEIGHT * placed[index][0] - scores[index])
+    return [placed[index][1] for index in order[:_SENTENCES]]
 
 
 def _sentences(match: Match) -> list[Match]:
     """Each in a copy of the document whose block holds it alone."""
     block, blocks, at = match.block, match.document.blocks, match.position
-    ends = sorted({0, len(block.text), *(() if block.row else sentence_ends(block.text))})
-    alone = (replace(block, text=block.text[start:end].strip()) for start, end in pairwise(ends))
+    alone = (replace(block, text=text.strip()) for text in ([block.text] if block.row else sentences(block.text)))
     return [Match(replace(match.document, blocks=(*blocks[:at], one, *blocks[at + 1 :])), at) for one in alone]

@@ -43,6 +43,11 @@ def terms(text: str) -> list[str]:
     return [term for word in _WORD.findall(text) for term in _terms_of(word)]
 
 
+def unaccented(text: str) -> str:
+    """In lower case too."""
+    return text.lower() if text.isascii() else _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+
+
 def content_words(text: str) -> list[str]:
     """Without the words that any question or sentence has. An acronym such as WHO is not one of those."""
     return [word for word in _WORD.findall(text) if word.lower() not in _STOP_WORDS or (word.isupper() and word[1:])]
@@ -94,7 +99,7 @@ def _terms_of(word: str) -> tuple[str, ...]:
     parts = [part for part in _IDENTIFIER_BREAK.split(word) if part]
     if len(parts) != 1:
         return (word.casefold(), *(term for part in parts for term in _terms_of(part))) if parts else ()
-    plain = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", parts[0].casefold()))
+    plain = unaccented(parts[0])
     if any(map(str.isdigit, plain)):
         return (plain,)
     stem = _ENGLISH_ENDING.sub("", _ARABIC_ARTICLE.sub("", plain))[:_STEM_LETTERS]

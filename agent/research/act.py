@@ -24,11 +24,12 @@ async def act(run: Run) -> None:
     calls = wanted[: max(budget.steps_left(run.turn), 0)]
     if calls:
         most = budget.observation_chars(run.turn, run.model.traits if run.model else None, len(calls))
-        chars = min(run.turn.limits.observation_chars, most)
+        chars = min(budget.usual_observation_chars(run.turn.limits, len(calls)), most)
         for_summary = bool(BROAD_GOAL.search(run.turn.question))
         focus = Focus("", chars, for_summary=for_summary, sparing=not run.policy.judges, most_chars=most)
         # All see the state from before the round, so that what one may read does not hang on a race.
         await together(_step(run, call, replace(focus, goal=call.goal), run.state) for call in calls)
+    run.ahead.cancel()
     if len(calls) < len(wanted):
         run.log.emit(LimitReached("steps"))
 
@@ -39,7 +40,8 @@ async def _step(run: Run, call: Call, focus: Focus, before: State) -> None:
         run.log.emit(StepObserved(call.number, earlier, {}))
         return
     if tool := run.tools.get(call.tool):
-        findings = await run_tool(tool, call.input or "", focus, before)
+        given = call.input or ""
+        findings = await run.ahead.failure(given, call.goal) or await run_tool(tool, given, focus, before)
     else:  # A run that is resumed with other sources.
         findings = failure("error", f"The tool {call.tool} is not on.", focus.chars)
     is_doubtful = findings.relevance is not None and findings.relevance < run.policy.least_relevance

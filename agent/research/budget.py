@@ -12,7 +12,9 @@ _INSTRUCTION_TOKENS = 900
 _OUTPUT_SHARE = 0.3
 _LEAST_OUTPUT = 100
 _THINKING_TOKENS = 4_000
-_LARGEST_REVIEW = 8_000
+_LARGEST_REVIEW = 9_300
+"""By our high estimate. Tokenizers count about 7,500."""
+_NARROWEST_SHARE_CHARS = 1_200
 _LEAST_OBSERVATION_CHARS = 600
 _READING_SECONDS = 35
 """What a model on the user's machine may take to read one request's passages."""
@@ -77,6 +79,12 @@ def evidence_tokens(turn: Turn, traits: Traits) -> int:
         return turn.limits.evidence_tokens
     seconds = _READING_SECONDS * turn.limits.evidence_tokens / 6_000
     return min(turn.limits.evidence_tokens, max(int(traits.prompt_speed * seconds), _LEAST_READING_TOKENS))
+
+
+def usual_observation_chars(limits: Limits, steps: int) -> int:
+    """A wide round shows no more, all told, than the answer request could hold."""
+    share = limits.evidence_tokens * CHARS_PER_TOKEN // steps
+    return min(limits.observation_chars, max(share, _NARROWEST_SHARE_CHARS))
 
 
 def observation_chars(turn: Turn, traits: Traits | None, steps: int) -> int:

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -31,6 +32,7 @@ _MOST_ATTEMPTS = 10
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 60
 _SHRINK = 0.65
+_clean_once = lru_cache(maxsize=16)(clean)
 
 
 async def call_model(
@@ -92,7 +94,7 @@ async def _attempt(
     reply, size = Reply(), tokens.estimate_prompt(request.messages)
 
     def on_growth() -> None:
-        unchecked = on_text(clean(reply.text)) if on_text else ""
+        unchecked = on_text(_cleaned(reply.text)) if on_text else ""
         run.log.show(Draft(unchecked, size + int(reply.output_estimate)))
 
     run.log.emit(ModelCalled(purpose, request.messages))
@@ -111,6 +113,12 @@ async def _attempt(
         reply.text = clean(reply.text)
         run.log.emit(ModelReplied(reply.text, usage))
     return reply
+
+
+def _cleaned(growing: str) -> str:
+    """All but its last line stays the same from token to token, and need not be cleaned again."""
+    settled, line_break, last = growing.rpartition("\n")
+    return _clean_once(settled + line_break) + clean(last)
 
 
 async def _recover(run: Run, error: ModelError, request: Request, retries: int) -> None:

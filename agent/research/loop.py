@@ -26,6 +26,8 @@ async def investigate(run: Run) -> None:
         if not run.turn.observed:
             raise
         breakdown = error
+    finally:
+        run.ahead.cancel()
     await answer(run, breakdown)
 
 
@@ -116,6 +118,6 @@ def _goes_in_circles(turn: Turn) -> bool:
 
 def _is_cut_off(run: Run) -> bool:
     """Whether every place to search has proved unreachable, so that no new plan could help."""
-    observations = [(step.call.tool, step.observation) for step in run.turn.observed if step.observation]
-    unreachable = {tool for tool, observation in observations if observation.verdict == "unreachable"}
+    latest = {step.call.tool: step.observation for step in run.turn.observed if step.observation}
+    unreachable = {tool for tool, observation in latest.items() if observation.verdict == "unreachable"}
     return bool(unreachable) and all(name in unreachable for name, tool in run.tools.items() if tool.searches)

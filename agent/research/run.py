@@ -1,10 +1,11 @@
 """What the parts of one run share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agent.log import Log
 from agent.models.model import Model
+from agent.research.ahead import ReadAhead
 from agent.research.policy import CAPABLE, NO_MODEL, SMALL, Policy
 from agent.state import State, Turn
 from agent.tools.tool import Tool
@@ -16,6 +17,7 @@ class Run:
     model: Model | None
     tools: Mapping[str, Tool]
     review_plan: bool = False
+    ahead: ReadAhead = field(default_factory=ReadAhead)
 
     @property
     def state(self) -> State:

@@ -10,7 +10,7 @@ from agent.reading.document import Document
 from agent.reading.library import open_file
 from agent.sources.index import Index
 from agent.sources.source import Hits, Query
-from agent.text import clip, count
+from agent.text import clip, count, one_line
 from agent.threads import Watcher, in_thread, watched
 
 _NAMED_FILES = 8
@@ -22,6 +22,7 @@ class Folder:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._reported: dict[str, str] = {}
+        self._by_file_name: dict[str, list[str]] = {}
 
     @property
     def size(self) -> int:
@@ -36,6 +37,9 @@ class Folder:
 
     async def refresh(self, watcher: Watcher) -> None:
         problems = await watched(self._index.refresh, watcher)
+        self._by_file_name = {}
+        for path in self._index.files:
+            self._by_file_name.setdefault(_as_typed(path).rpartition("/")[2].casefold(), []).append(path)
         listed = "; ".join(f"{name} ({why.rstrip('.')})" for name, why in list(problems.items())[:_NAMED_FILES])
         listed += f"; and {len(problems) - _NAMED_FILES} more" if len(problems) > _NAMED_FILES else ""
         if not self._index.files:
@@ -53,12 +57,15 @@ class Folder:
     def find(self, name: str) -> str | None:
         """Only what the index took can be opened, so a hidden or ignored file stays out of reach."""
         files = self._index.files
-        ending = "/" + name.replace("\\", "/").removeprefix("./")
-        named = [path for path, short in files.items() if f"/{short}" == ending]
-        if not named and "\0" not in name and (real := os.path.realpath(name)) in files:
-            return real
-        named = named or [path for path in files if path.replace("\\", "/").endswith(ending)]
-        return named[0] if len(named) == 1 else None
+        ending = _as_typed(name).removeprefix("./")
+        # The exact name first, then in any case. A short name beats the end of a longer path.
+        alike = self._by_file_name.get(ending.rpartition("/")[2].casefold(), [])
+        for fold in (str, str.casefold):
+            named = [path for path in alike if fold(_as_typed(files[path])) == fold(ending)]
+            named = named or [path for path in alike if fold(f"/{_as_typed(path)}").endswith(fold(f"/{ending}"))]
+            if len(named) == 1:
+                return named[0]
+        return real if "\0" not in name and (real := os.path.realpath(name)) in files else None
 
     async def open(self, name: str) -> Document:
         if path := self.find(name):
@@ -66,3 +73,8 @@ class Folder:
         alike = difflib.get_close_matches(name[-100:], list(self._index.files.values())[:2_000], n=3)
         advice = f"Similar names: {', '.join(alike)}." if alike else "Search them with docs."
         raise StepError(f"Refused: it is not one of the user's documents. {advice}")
+
+
+def _as_typed(path: str) -> str:
+    """As it reaches a model and comes back: composed, with single spaces, and with forward slashes."""
+    return one_line(path).replace("\\", "/")

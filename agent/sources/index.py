@@ -4,9 +4,10 @@ import hashlib
 import os
 import re
 import sqlite3
+import time
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -24,10 +25,11 @@ from agent.sources.files import files_under
 from agent.text import one_line
 from agent.threads import Watcher
 
-_LAYOUT = 1
+_LAYOUT = 2
 """Raise it when extraction, terms or tables change. An index is a cache, and is then built anew."""
 _CANDIDATE_BLOCKS = 200
 _FILES_PER_COMMIT = 100
+_KEPT_SECONDS = 60 * 24 * 3600
 _SUBJECT_SHARE = 0.15
 _UNSUPPORTED_DOCUMENT = re.compile(r"\.(doc|odt|ods|odp|xlsx?|pptx?|epub|pages|docx|pdf)$", re.IGNORECASE)
 _CONTROL_OR_UNDECODED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -51,6 +53,7 @@ class Index:
             with self._exclusive(watcher), self._database() as database:
                 self._update(database, present, watcher)
                 outcomes = database.execute("SELECT path, problem FROM files ORDER BY path").fetchall()
+            self._delete_unused_indexes()
         except (OSError, sqlite3.Error) as error:
             raise CitewalkError(
                 f"The index {self._path} could not be written ({error}). Free some space, or delete it to start anew."
@@ -75,6 +78,15 @@ class Index:
         with self._database() as database:
             named = {term for name in (*names(query.text), *query.unusual) for term in terms(name)[:1]}
             return frozenset(term for term in named if database.execute(spread, (f'"{term}"',)).fetchone()[0] >= least)
+
+    def _delete_unused_indexes(self) -> None:
+        """They hold the text of the user's files, so they are not left lying about."""
+        self._path.touch()
+        for other in self._path.parent.glob("*.sqlite"):
+            with suppress(OSError):
+                if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
+                    for file in other.parent.glob(f"{other.stem}.*"):
+                        file.unlink()
 
     def _scan(self, problems: dict[str, str]) -> Iterator[tuple[str, tuple[str, str]]]:
         """Each file's path, with its short name and a stamp that changes when the file does."""
@@ -142,6 +154,7 @@ def _add(database: sqlite3.Connection, path: str, short: str, stamp: str, *, is_
     except StepError as error:
         # Pictures and programs are no loss, but a spreadsheet that went unread must be known.
         is_no_loss = isinstance(error, NotTextError) and not is_named and not _UNSUPPORTED_DOCUMENT.search(path)
+        stamp = "" if isinstance(error.__cause__, OSError) else stamp  # It may only be locked, so try again.
         database.execute(insert, (path, stamp, "" if is_no_loss else str(error), None))
         return
     number = database.execute(

@@ -111,13 +111,12 @@ class Wikipedia:
 def _title_guesses(words: str) -> list[str]:
     """Runs of the words, the longest first, as written and as a title might have them."""
     parts = re.sub(r"[|#<>\[\]{}?]|['’]s\b", " ", words).split()[:16]
-    telling = set(content_words(words))
     runs = [
         parts[start : start + size]
         for size in range(min(len(parts), 4), 0, -1)
         for start in range(len(parts) - size + 1)
     ]
-    runs = [parts, *(run for run in runs if content_words(run[0]) and content_words(run[-1]) and telling)]
+    runs = [parts, *(run for run in runs if content_words(run[0]) and content_words(run[-1]))]
     phrases = [" ".join(run)[:200] for run in runs]
     guesses = dict.fromkeys(guess for phrase in phrases for guess in (phrase, phrase.title()) if guess)
     while len(quote("|".join(guesses))) > 3_000:

@@ -80,7 +80,7 @@ def gpt_researcher_script(cases, body, prompt):
 def citewalk(stage):
     store.obtain(catalogue.RERANKER, Quiet())
     # Standard depth allows 12 steps, and each page is one.
-    options = ["--base-url", f"{stage.url}/v1", "--model", "scripted", "--max-steps", str(max(len(stage.cases), 12))]
+    options = ["--base-url", f"{stage.url}/v1", "--model", "scripted", "--max-steps", "20"]
     return [CITEWALK, "ask", stage.question, *options], {"HF_HUB_CACHE": constants.HF_HUB_CACHE}
 
 

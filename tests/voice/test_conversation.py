@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from agent.events import Asked, Finished, Heard, Interrupted, Spoke, Steered, StepStarted
-from tests.support.model_server import DONE, label, plan, step
+from tests.support.model_server import DONE, citing, label, plan, step
 from tests.support.speech import noises, spoken, transcribed, words
 from tests.support.system import wait_until
 from tests.support.talking import CHAT, recorded, talking, turns
@@ -19,7 +19,7 @@ STORY = [
     "Nobody in the village could remember a night without that light.",
     "Her last words were always about purple elephants.",
 ]
-F2, F8, ESCAPE = "\x1bOQ", "\x1b[19~", "\x1b"
+F1, F8, ESCAPE = "\x1bOP", "\x1b[19~", "\x1b"
 
 
 @pytest.fixture
@@ -64,8 +64,11 @@ def test_only_checked_sentences_are_spoken_and_as_words(rig, model, options):
 
 
 def test_a_pause_does_not_split_a_question_or_start_a_search(rig, model, options):
-    model.script(plan(step("docs", "ferry")), answer="The sources do not say.")
-    model.plans = [lambda prompt: DONE if "Observed" in prompt else plan(step("docs", "ferry"))]
+    goals = iter(range(100))  # A call that an earlier question made would be answered from the log.
+    model.script(
+        lambda prompt: DONE if "Observed" in prompt else plan(step("docs", f"ferry {next(goals)}")),
+        answer="The sources do not say.",
+    )
     with talking(*options):
         asked = rig.say(spoken("When does the ferry leave?"), 0.5, spoken("I mean on a Sunday morning."))
         wait_until(lambda: recorded(Finished))
@@ -140,6 +143,38 @@ def test_speech_steers_research_and_stop_stops_it(rig, model, options):
         assert wait_until(lambda: recorded(Finished), 15)[0].status == "stopped"
     never.set()
     assert len(questions()) == 1 and len(recorded(Heard)) == 3
+
+
+def test_speech_while_the_answer_is_awaited_steers_it_and_keeps_the_research(rig, model, options):
+    never = threading.Event()
+    model.script(plan(step("docs", "ferry")), DONE)
+    model.answers = [lambda _: never.wait(60) and "", citing("It costs 12 crowns", "12 crowns")]
+    with talking(*options):
+        rig.say(spoken("When does the ferry leave?"))
+        wait_until(lambda: model.answer_prompts)
+        rig.say(spoken("Tell me the price instead."))
+        wait_until(lambda: any("12 crowns" in event.text for event in recorded(Spoke)), 20)
+    never.set()
+    assert len(questions()) == len(recorded(StepStarted)) == 1 and "price instead" in model.answer_prompts[-1]
+
+
+def test_a_plan_is_approved_by_voice_and_a_question_from_the_command_line_is_answered_aloud(rig, model, options):
+    model.script(plan(step("docs", "ferry")), DONE, answer=citing("It costs 12 crowns", "12 crowns"))
+    with talking(*options, "--review-plan", "What does the ferry cost?"):
+        wait_until(lambda: any("go ahead" in event.text for event in recorded(Spoke)))
+        rig.speaker.wait_for_silence(1)
+        rig.say(spoken("Ahem."), 1.5, spoken("Yes, go ahead please."))
+        wait_until(lambda: any("12 crowns" in event.text for event in recorded(Spoke)), 20)
+    assert not recorded(Steered)
+
+
+def test_talk_behind_another_screen_is_not_heard(rig, options):
+    with talking(*options) as terminal:
+        terminal.press(F1)
+        rig.say(0.5, spoken("Did you feed the cat?"), 1.5)
+        terminal.press(ESCAPE)
+        story_begun(rig)
+        assert wait_until(questions) == ["can you tell me a story"]
 
 
 def test_silence_hum_and_noise_start_no_turn(rig, model, options):

@@ -110,7 +110,7 @@ def test_an_answer_in_a_language_with_no_voice_says_so(rig, model, options):
 
 
 def test_doctor_checks_the_devices(rig, options):
-    with running(CITEWALK, "doctor", *options) as terminal:
+    with running(CITEWALK, "doctor", "--voice", *options) as terminal:
         terminal.wait_for("✓ audio +Microphones: 0 default")
     with running(CITEWALK, "doctor", *options, "--speaker", "99") as terminal:
         terminal.wait_for("✗ audio .*Choose with --speaker: 0 default")

@@ -18,6 +18,9 @@ async def _report(arguments: Namespace) -> int:
     terminal, faults = Terminal(), 0
     async for check in check_up(vars(arguments), terminal, check_audio):
         terminal.clear()
-        print(f"{'✓' if check.passed else '✗'} {check.subject:<10} {check.finding}", flush=True)
-        faults += not check.passed
+        print(
+            f"{'✓' if check.passed else '−' if check.is_optional else '✗'} {check.subject:<10} {check.finding}",
+            flush=True,
+        )
+        faults += not (check.passed or check.is_optional)
     return int(faults > 0)

@@ -20,6 +20,7 @@ class Terminal:
     def __init__(self) -> None:
         self._is_live = sys.stderr.isatty()
         self._shown: tuple[str, int] | None = None
+        self._width = 0
 
     def notice(self, text: str) -> None:
         self.line(f"! {text}")
@@ -32,17 +33,14 @@ class Terminal:
         stage = (update.task, int(update.share * (100 if self._is_live else _PIPED_STEPS)))
         if stage != self._shown:
             text = progress_line(update)
-            print(
-                f"\r\x1b[K{text}" if self._is_live else text,
-                end="" if self._is_live else "\n",
-                file=sys.stderr,
-                flush=True,
-            )
-            self._shown = stage
+            self.clear()
+            print(text, end="" if self._is_live else "\n", file=sys.stderr, flush=True)
+            self._shown, self._width = stage, len(text)
 
     def clear(self) -> None:
+        """With spaces, since an old Windows console prints an escape code instead of obeying it."""
         if self._shown and self._is_live:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            print(f"\r{' ' * self._width}\r", end="", file=sys.stderr)
             self._shown = None
 
 

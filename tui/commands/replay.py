@@ -20,4 +20,4 @@ def run(arguments: Namespace) -> int:
     setup = (
         next(event.setup for event in reversed(past) if isinstance(event, Asked)) if archive.is_stored(name) else None
     )
-    return show(Citewalk(Session(load_settings(flags, setup)), flags, replay=past))
+    return show(Citewalk(Session(load_settings(flags, setup)), flags, replay=past, replayed=Path(name).stem))

@@ -19,13 +19,16 @@ _SHARE_TONES: tuple[Tone, ...] = ("code", "muted", "running", "done")
 class BudgetPane(Page):
     def __init__(self, limits: Limits) -> None:
         super().__init__("Budget", id="budget")
-        self._turn = self._before_any = Turn("", "", limits)
+        self.next_limits = limits
+        """Shown before any question."""
+        self._turn = Turn("", "", limits)
         self._seconds = 0.0
         self._streaming_tokens = 0
         self._shares: tuple[ModelCalled | None, dict[str, int]] = (None, {})
 
     def show(self, turn: Turn | None, seconds: float, streaming_tokens: int) -> None:
-        self._turn, self._seconds, self._streaming_tokens = turn or self._before_any, seconds, streaming_tokens
+        self._turn = turn or Turn("", "", self.next_limits)
+        self._seconds, self._streaming_tokens = seconds, streaming_tokens
         self.redraw()
 
     def lines(self, width: int) -> list[Strip]:

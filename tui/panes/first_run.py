@@ -1,12 +1,11 @@
 """The short list of models that a first run offers. The prompt keeps the focus, so a question can be typed at once."""
 
-import importlib
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 from textual.widgets import OptionList
 
-from agent.threads import in_thread
+from agent.threads import in_thread, preload
 
 if TYPE_CHECKING:
     from agent.discovery import Offer
@@ -28,7 +27,9 @@ class FirstRun(OptionList, can_focus=False):
         self.call_after_refresh(self.run_worker, self._fill)
 
     async def _fill(self) -> None:
-        discovery = await in_thread(importlib.import_module, "agent.discovery")
+        await preload("agent.discovery")
+        from agent import discovery
+
         embedded = await in_thread(discovery.embedded_offer)
         self.replace_option_prompt_at_index(0, offer_line(embedded))
         for offer in await discovery.other_offers():

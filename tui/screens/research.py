@@ -51,7 +51,7 @@ class ResearchScreen(BoardScreen):
     def __init__(self, session: Session, *, is_first_run: bool = False) -> None:
         super().__init__(session.settings.limits)
         self.runner = Runner(session, self._draw_soon, self.hand_back)
-        self.voice = VoiceMode(self._draw_voice, lambda problem: warn(self.app, problem))
+        self.voice = VoiceMode(self._draw_voice, lambda problem: warn(self.app, problem), lambda: self.is_active)
         self.prompt = Prompt()
         self._voice_bar = VoiceBar()
         self._is_first_run = is_first_run
@@ -93,6 +93,7 @@ class ResearchScreen(BoardScreen):
 
     async def adopt(self, session: Session) -> None:
         old, self.runner = self.runner, Runner(session, self._draw_soon, self.hand_back)
+        session.inherit(old.session)
         if self.voice.status:
             self.voice.turn_on(self.runner)
         self.redraw()
@@ -233,6 +234,7 @@ class ResearchScreen(BoardScreen):
         if session.state.turns:
             self.close_first_run()
         self.query_one(TitleBar).show(session.state, session.settings)
+        self.board.budget.next_limits = session.settings.limits
         self.board.show(session.state, session.seconds, runner.draft)
         self.query_one(StatusBar).show(
             session.state, runner.progress, is_live=runner.is_running, keys=session.settings.keys

@@ -3,8 +3,8 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import AsyncGenerator
-from contextlib import ExitStack
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -40,6 +40,12 @@ def listed(kind: Kind) -> str:
     return one_line(", ".join(f"{device['index']} {device['name']}" for device in devices))
 
 
+def rate_of(kind: Kind, choice: Choice) -> float:
+    """The device's own, which is the one rate that it is sure to take."""
+    with _explained(kind):
+        return float(sounddevice.query_devices(_device(choice), kind)["default_samplerate"])
+
+
 class Devices:
     """Opening and closing block, so they belong in a thread."""
 
@@ -55,8 +61,10 @@ class Devices:
             self._output = _opened(streams, "output", speaker, self._play)
             self.playback = Playback(int(self._output.samplerate))
             self.output_delay = float(self._output.latency)
-            _start(self._output, "output")
-            _start(self._input, "input")
+            with _explained("output"):
+                self._output.start()
+            with _explained("input"):
+                self._input.start()
             self.close = streams.pop_all().close
 
     async def frames(self) -> AsyncGenerator[Frame, None]:
@@ -113,35 +121,33 @@ class _Reference:
 
 
 def _opened(streams: ExitStack, kind: Kind, choice: Choice, callback: object) -> Any:
-    device = int(choice) if isinstance(choice, str) and choice.isdecimal() else choice
-    try:
-        rate = sounddevice.query_devices(device, kind)["default_samplerate"]
-        stream = (sounddevice.InputStream if kind == "input" else sounddevice.OutputStream)(
-            device=device,
+    rate, open_stream = rate_of(kind, choice), sounddevice.InputStream if kind == "input" else sounddevice.OutputStream
+    with _explained(kind):
+        stream = open_stream(
+            device=_device(choice),
             samplerate=rate,
             channels=1,
             blocksize=round(rate * _BLOCK_SECONDS),
             latency=_BUFFER_SECONDS,
             callback=callback,
         )
-    except (sounddevice.PortAudioError, ValueError, OverflowError) as error:
-        raise _unusable(kind, error) from error
     streams.callback(stream.close)
     return stream
 
 
-def _start(stream: Any, kind: Kind) -> None:
+def _device(choice: Choice) -> Choice:
+    return int(choice) if isinstance(choice, str) and choice.isdecimal() else choice
+
+
+@contextmanager
+def _explained(kind: Kind) -> Iterator[None]:
     try:
-        stream.start()
-    except sounddevice.PortAudioError as error:
-        raise _unusable(kind, error) from error
-
-
-def _unusable(kind: Kind, error: Exception) -> CitewalkError:
-    name = _NAMES[kind]
-    if not (others := listed(kind)):
-        return CitewalkError(f"No {name} was found. Plug one in, and let this terminal use it.")
-    return CitewalkError(f"The {name} could not be opened ({one_line(str(error))}). Choose with --{name}: {others}.")
+        yield
+    except (sounddevice.PortAudioError, ValueError, OverflowError) as error:
+        name, cause = _NAMES[kind], one_line(str(error))
+        if others := listed(kind):
+            raise CitewalkError(f"The {name} could not be opened ({cause}). Choose with --{name}: {others}.") from error
+        raise CitewalkError(f"No {name} was found. Plug one in, and let this terminal use it.") from error
 
 
 def _gone(kind: Kind) -> CitewalkError:

@@ -4,24 +4,39 @@ import re
 from itertools import pairwise
 from typing import Literal
 
-Intent = Literal["nothing", "assent", "stop", "answer_now", "words"]
+Intent = Literal["nothing", "assent", "hush", "stop", "answer_now", "words"]
 Ending = Literal["finished", "doubtful", "unfinished"]
 
-_HESITATION = r"u+[hm]+|a+h+|ahem|e+r+m*|h+m+|m+h*m*|huh|ugh|oh|ä+h*m*|euh|eh|(?:ha)+|coughs?|coughing|you"
-_POLITE = "please|now|okay|ok|no|just|bitte|por favor|s'il (?:te|vous) plaît"
-_ASSENT = "yes|yeah|yep|okay|ok|right|sure|i see|go|ahead|on|continue|ja|genau|oui|d'accord|sí|vale|sim|sì"
-_STOP = (
-    "stop(?: it| that| talking| searching| the research)?|cancel(?: that| it)?|never ?mind|wait|(?:hold|hang) on"
-    "|(?:be )?quiet|(?:that's )?enough|shut up|stopp|halt|arrête[zr]?|para|pare|basta|alto|ferma|стоп"
+_HESITATION = r"u+[hm]+|a+h+|ahem|e+r+m*|h+m+(?:ph)?|m+h*m*|huh|ugh|oh|ä+h*m*|euh|eh|(?:ha)+|a+cho*u*|cough\w*|you"
+_POLITE = (
+    "(?:can|could|would) you|please|now|okay|ok|just|thanks?(?: you)?|sorry|bitte|danke|por favor|gracias|merci"
+    "|s'il (?:te|vous) plaît"
 )
-_PHRASES: dict[Intent, str] = {
-    "nothing": _HESITATION,
-    "assent": f"{_HESITATION}|{_ASSENT}",
-    "answer_now": f"{_HESITATION}|{_POLITE}|answer now",
-    "stop": f"{_HESITATION}|{_POLITE}|{_STOP}",
+_ASSENT = (
+    "yes|yeah|yep|okay|ok|(?:all )?right|sure|i see|got it|thanks|thank you|go(?: ahead| on| for it)?|(?:do|run) it"
+    "|continue|(?:(?:that )?(?:looks|sounds|is) |that's )?(?:good|fine|great|cool|nice)"
+    "|ja|genau|oui|d'accord|sí|vale|sim|sì"
+)
+_HUSH = "no|wait(?: a \\w+)?|(?:hold|hang) on|(?:be )?quiet|shut up|nein|non|warte|attends|espera"
+_STOP = (
+    "(?:stop|cancel)(?: it| that| talking| this| there| looking|(?: the| this)? (?:re)?search(?:ing)?)?"
+    "|never ?mind|forget it|(?:that's )?enough|stopp|halt|arrête[zr]?|para|pare|basta|alto|ferma|стоп"
+)
+
+
+def _only(core: str, *around: str) -> re.Pattern[str]:
+    """For words that hold `core`, and otherwise only politeness and what is `around` it."""
+    return re.compile(rf"(?=.*\b(?:{core}) )(?>(?:{'|'.join([core, *around, _POLITE, _HESITATION])}) )+")
+
+
+_INTENTS: dict[Intent, re.Pattern[str]] = {
+    "nothing": re.compile(rf"(?>(?:{_HESITATION}) )*"),
+    "stop": _only(_STOP, _HUSH),
+    "hush": _only(_HUSH),
+    "answer_now": _only("answer now"),
+    "assent": _only(_ASSENT),
 }
-_WHOLLY = {intent: re.compile(rf"(?:(?>(?:{phrases})(?: |$)))*") for intent, phrases in _PHRASES.items()}
-_ONLY_POLITE = re.compile(rf"(?:(?>(?:{_HESITATION}|{_POLITE})(?: |$)))*")
+_GREETING = re.compile(r"(?i)(?:hello|hi|hey|good \w+|hallo|hola|bonjour|ciao|olá)\b")
 _CANNOT_END = (
     "a|an|the|and|or|but|because|if|than|between|versus|my|your|whether|u[hm]+|erm?"
     "|und|oder|aber|der|die|den|dem|von|zwischen|et|ou|le|la|les|de|du|des|el|los|las|del|que"
@@ -34,11 +49,8 @@ _DOUBTFUL = re.compile(rf"(?i)(?:\w|(?:{_PREPOSITION}|\b(?:is|are|was|were))[.?!
 
 
 def intent_of(transcript: str) -> Intent:
-    words = " ".join(_words(transcript))
-    for intent, pattern in _WHOLLY.items():
-        if pattern.fullmatch(words) and (intent in ("nothing", "assent") or not _ONLY_POLITE.fullmatch(words)):
-            return intent
-    return "words"
+    words = "".join(f"{word} " for word in _words(transcript))
+    return next((intent for intent, pattern in _INTENTS.items() if pattern.fullmatch(words)), "words")
 
 
 def ending_of(transcript: str) -> Ending:
@@ -50,7 +62,8 @@ def ending_of(transcript: str) -> Ending:
 
 def may_be_a_cough(transcript: str) -> bool:
     """Whisper makes a word or two of any noise from a throat."""
-    return _is_brief(transcript) and not transcript.endswith("?") and ending_of(transcript) != "unfinished"
+    is_meant = transcript.endswith("?") or _GREETING.match(transcript) or ending_of(transcript) == "unfinished"
+    return _is_brief(transcript) and not is_meant
 
 
 def repeats(transcript: str, spoken: str) -> bool:

@@ -19,7 +19,6 @@ _CLAUSE = re.compile(
     r"(?:[^\W\d]{2}[,;:!?]|\b[a-z]{4,}\.|[，。！？])(?=\s|$)|\w(?= ?[—–] )"
     rf"|(?:\S+ ){{3}}\S*\w(?= (?:{_OPENS_A_PHRASE})\b)"
 )
-_FIRST_CLAUSE = re.compile(r"(?<=[^\W\d]{2}[,;:])\s")
 _MOST_GOAL_WORDS = 16
 _MOST_TITLE_WORDS = 8
 _MOST_QUOTED_WORDS = 60
@@ -54,7 +53,7 @@ class Narrator:
             case events.Planned(calls) if calls and not turn.observed:
                 return self._progress("looking", calls[0].goal)
             case events.Paced("review"):
-                return self._once("review", "closing")
+                return self._once("review", "progress", str(len(turn.history)))
             case events.Finished():
                 return list(self._closing(state))
         return []
@@ -76,7 +75,7 @@ class Narrator:
 
     def _of_part(self, part: Part) -> list[Line]:
         if part.kind == "remark":
-            self._is_quoting = part.text.endswith(":")
+            self._is_quoting |= part.text.endswith(":")
             return []
         if part.kind == "code":
             return self._once("code", "answer")
@@ -90,7 +89,7 @@ class Narrator:
         return self._answer(written)
 
     def _answer(self, written: str, warning: str = "") -> list[Line]:
-        if not (text := plain(written)):
+        if not (text := plain(written, PHRASES.get(self.language, {}).get("link", ""))):
             return []
         self._answered += f" {text}"
         self.language = language_of(self._answered[-600:], self.language)
@@ -104,7 +103,7 @@ class Narrator:
         self._said.add(goal)
         language = language_of(goal, self.language)
         text = PHRASES.get(language, {}).get(phrase, "{}").format(goal)
-        return [Line(clause, language, "progress") for clause in _FIRST_CLAUSE.split(text, maxsplit=1)]
+        return [Line(text, language, "progress")]
 
     def _closing(self, state: State) -> Iterator[Line]:
         turn = state.turn
@@ -119,7 +118,7 @@ class Narrator:
             yield from self._once("failed", "closing")
         elif turn.status == "no_evidence" or not (self._answered or named):
             yield from [] if self._answered else self._once("nothing", "closing")
-        elif turn.missing and not any(part.kind == "gap" for part in turn.answer):
+        elif turn.status == "partial" and not self._is_quoting and not any(part.kind == "gap" for part in turn.answer):
             yield from self._once("gaps", "closing")
 
     def _once(
@@ -136,7 +135,9 @@ class Narrator:
 
 def _title(title: str) -> str:
     """Without its section number, the site's name or a file's suffix."""
-    own = re.split(r" [|–—-] ", re.sub(r"^(?:Chapter )?[\d.]+\.\s+|\.\w{2,4}$", "", title))[0]
+    own = re.split(
+        r" [|–—-] ", re.sub(r"^(?:Chapter )?[\d.]+\.\s+|\.(?:md|txt|rst|pdf|docx|html?|csv|tsv|json)$", "", title)
+    )[0]
     return _shortened(plain(own), _MOST_TITLE_WORDS).rstrip(".")
 
 

@@ -12,10 +12,11 @@ from babel.units import format_unit
 from voice.speaking.phrases import PHRASES
 
 _NUMBER = r"\d+(?:[.,]\d+)*"
-_CURRENCIES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
+_CURRENCIES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "C$": "CAD", "A$": "AUD"}
 _CURRENCIES |= {code: code for code in (*_CURRENCIES.values(), "CHF", "CNY", "CAD", "AUD")}
 _EVERYDAY_MONEY = {"USD": ("dollar", "cent"), "EUR": ("euro", "cent"), "GBP": ("pound", "")}
 _SCALES = {"k": "thousand", "m": "million", "mn": "million", "b": "billion", "bn": "billion", "tn": "trillion"}
+_SCALES |= {"t": "trillion"}
 _UNIT_NAMES = """
     mm:millimeter cm:centimeter m:meter km:kilometer ft:foot mi:mile m²:square-meter km²:square-kilometer
     m³:cubic-meter ha:hectare ml:milliliter mL:milliliter L:liter mg:milligram g:gram kg:kilogram lb:pound lbs:pound
@@ -36,7 +37,7 @@ _ABBREVIATIONS = {
         "ca.": "about",
     }
     | {"Dr.": "Doctor", "Mr.": "Mister", "Mrs.": "Missus", "Ms.": "Miz", "Prof.": "Professor", "Mt.": "Mount"}
-    | {"St.": "Saint", "Fig.": "figure", "cf.": "compare", "et al.": "and others", "Inc.": "Incorporated"},
+    | {"Fig.": "figure", "cf.": "compare", "et al.": "and others", "Inc.": "Incorporated"},
     "de": {"z.B.": "zum Beispiel", "z. B.": "zum Beispiel", "bzw.": "beziehungsweise", "ca.": "circa", "Dr.": "Doktor"},
 }
 
@@ -49,14 +50,32 @@ _SCALE = rf" (?:thousand|[mb]illion|trillion)|(?i:{_any_of(_SCALES)})\b"
 _AMOUNT = rf"(?P<amount>{_NUMBER}(?: ?[–-] ?\$?{_NUMBER})?)(?P<scale>{_SCALE})?"
 _MONEY_FIRST = re.compile(rf"(?<!\w)(?P<sign>{_any_of(_CURRENCIES)}) ?{_AMOUNT}")
 _MONEY_LAST = re.compile(rf"{_AMOUNT} ?(?P<sign>{_any_of(_CURRENCIES)})(?!\w)")
+# Joined to its number, a single letter may be anything: 8m people, his 30s, an iPhone 5s.
 _MEASURE = re.compile(
-    rf"(?<![\w.])(?!\d{{3}}0s)(?P<amount>{_NUMBER}) ?(?P<unit>{_any_of(_UNITS)})(?P<rate>/s)?(?![\w'’/])"
+    rf"(?<![\w.])(?P<amount>{_NUMBER})(?: |(?![a-z]\b(?!/)))(?P<unit>{_any_of(_UNITS)})(?:/(?P<per>{_any_of(_UNITS)}))?"
+    r"(?![\w'’/])"
 )
-_RANGE = re.compile(rf"(?<![\w.–-])({_NUMBER})(?: ?– ?|-)({_NUMBER})(?![\d–-])")
+_RANGE = re.compile(rf"(?<![\w.–-])({_NUMBER})( ?– ?|-)({_NUMBER})(?![\d–-])")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_ENGLISH = {
+    r"(?<=\d)[eE]\+?(?=-?\d+\b)": " times 10^",
+    r"\^[-−]": " to the power of minus ",
+    r"\^": " to the power of ",
+    r"(?<=\d)x\b": " times",
+    r"\bNo\. ?(?=\d)": "number ",
+    r"\bSt\.(?= [A-Z])": "Saint",
+    r"(?<![\d/])1/2(?![\d/])": "one half",
+    r"(?<![\d/])1/4(?![\d/])": "one quarter",
+    r"(?<![\d/])3/4(?![\d/])": "three quarters",
+    r"<= ?(?=\d)": "at most ",
+    r">= ?(?=\d)": "at least ",
+    r"< ?(?=\d)": "less than ",
+    r"> ?(?=\d)": "more than ",
+}
 _MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 _YEAR = re.compile(
     rf"(?P<cue>(?i:\b(?:in|since|by|from|until|year|between|before|after|of|the|early|late|mid)[ -])"
-    rf"|\b(?:{_MONTHS}) (?:\d+, )?)"
+    rf"|\((?=\d{{4}}(?:\)| to))|\b(?:{_MONTHS}) (?:\d+, )?)"
     r"(?P<years>(?:1[1-9]|20)\d\d(?:s?(?: (?:to|and) (?:1[1-9]|20)\d\d)?))(?![\d,.]?\d)"
 )
 
@@ -72,13 +91,14 @@ def pronounce(text: str, language: str) -> str:
     for money in (_MONEY_FIRST, _MONEY_LAST):
         text = money.sub(lambda match: _money(match, locale), text)
     text = _MEASURE.sub(lambda match: _measure(match, locale), text)
+    text = re.sub("(?<=\\d)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda match: f"^{match[0].translate(_SUPERSCRIPTS)}", text)
     if words := PHRASES.get(language):
-        text = re.sub(r"[~≈] ?(?=\d)", f"{words['about']} ", _RANGE.sub(rf"\1 {words['to']} \2", text))
+        text = _RANGE.sub(lambda match: _range(match, words["to"]), text)
+        text = re.sub(r"[~≈] ?(?=\d)", f"{words['about']} ", text)
     if language == "en":
         text = _YEAR.sub(lambda match: match["cue"] + re.sub(r"\d{4}s?", _year, match["years"]), text)
-        text = re.sub(r"(?<=\d)x\b", " times", re.sub(r"\bNo\. ?(?=\d)", "number ", text))
-        for sign, meaning in {"<=": "at most", ">=": "at least", "<": "less than", ">": "more than"}.items():
-            text = re.sub(rf"{sign} ?(?=\d)", f"{meaning} ", text)
+        for pattern, said in _ENGLISH.items():
+            text = re.sub(pattern, said, text)
     return re.sub(r"\b([A-Z])\.(?= [A-Z])", r"\1", text)  # An initial would end the sentence.
 
 
@@ -86,6 +106,13 @@ def _date(text: str, locale: Locale) -> str:
     with suppress(ValueError):
         return format_date(date.fromisoformat(text), "long", locale)
     return text
+
+
+def _range(match: re.Match[str], to: str) -> str:
+    """A hyphen also joins the parts of a model's or a telephone's number."""
+    first, last = (re.sub(r"\D", "", match[part]) for part in (1, 3))
+    rises = (len(first), first) < (len(last), last) and (len(match[1]), len(match[3])) != (3, 4)
+    return f"{match[1]} {to} {match[3]}" if rises or match[2] != "-" else match[0]
 
 
 def _money(match: re.Match[str], locale: Locale) -> str:
@@ -109,7 +136,10 @@ def _measure(match: re.Match[str], locale: Locale) -> str:
     # The amount stays as it was written. Babel is asked only for the words, by way of a stand-in.
     stand_in = 1 if match["amount"] == "1" else 25
     said = format_unit(stand_in, _UNITS[match["unit"]], "long", locale=locale).replace(str(stand_in), match["amount"])
-    return said + (" per second" if locale.language == "en" else "/s") * bool(match["rate"])
+    if not match["per"]:
+        return said
+    per = format_unit(1, _UNITS[match["per"]], "long", locale=locale).replace("1", "").strip()
+    return f"{said} {'per' if locale.language == 'en' else '/'} {per}"
 
 
 def _year(match: re.Match[str]) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from msgspec.structs import replace
+
 from agent.errors import CitewalkError
 from agent.threads import Watcher, watched
 from voice.audio.playback import Clip, Playback
@@ -62,7 +64,10 @@ class Speaker:
                 self.playback.drop(saying.clip)
 
     def begin_question(self) -> None:
-        self.drop()
+        """What is left of the last answer, as when a question waited its turn, is still said."""
+        self.sayings = self.unfinished
+        for saying in self.sayings:
+            saying.line = replace(saying.line, kind="closing")
         self._voiceless.clear()
 
     def newly_begun(self) -> list[Saying]:

@@ -1,7 +1,6 @@
 """Text to sound with Piper, in the voice for the text's language."""
 
 import json
-import re
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import regex
 from babel import Locale
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 from py3langid import langid
@@ -20,11 +20,17 @@ from agent.threads import Watcher
 from voice.audio.samples import Resampler, Samples, silence
 from voice.speaking.pronounce import pronounce
 
-_NAME = re.compile(r"[a-z]{2,3}_[A-Z]{2}-\w+-(?:x_low|low|medium|high)")
+_NAME = regex.compile(r"[a-z]{2,3}_[A-Z]{2}-\w+-(?:x_low|low|medium|high)")
 _BREATH_SECONDS = 0.08
 _AUDIBLE = 0.005
 _VOLUME = 0.8
-_FEWEST_LETTERS_TO_TELL = 12
+_NAME_OR_CODE = regex.compile(r"(?<!\S)\S*(?:\p{Lu}|_|\w\.\w)\S*(?<!\p{Han}\S*)|\d+|[\p{P}\p{S}]")
+_NAME_WITH_PARTICLES = regex.compile(r"\p{Lu}\w+(?: (?:d[aeiou]|del?|der|van|von|la|y))+ \p{Lu}\w+")
+_SHORT_OPENING = regex.compile(r"^\s*\p{Lu}[a-z]{1,2} ")
+"""Most likely an article, which tells much."""
+_OTHER_SCRIPT = regex.compile(r"(?!\p{Latin})\p{L}")
+_FEWEST_WORDS_TO_TELL = 3
+_FEWEST_SIGNS_TO_TELL = 6
 _SURE = 0.8
 
 
@@ -63,7 +69,8 @@ class Voices:
 
 def language_of(text: str, expected: str) -> str:
     """Names and jargon mislead, so the `expected` language stands unless the text is clearly in another."""
-    if sum(map(str.isalpha, text)) < _FEWEST_LETTERS_TO_TELL and text.isascii():
+    text = _NAME_OR_CODE.sub("", _SHORT_OPENING.sub(lambda word: word[0].lower(), _NAME_WITH_PARTICLES.sub("", text)))
+    if len(text.split()) < _FEWEST_WORDS_TO_TELL and len(_OTHER_SCRIPT.findall(text)) < _FEWEST_SIGNS_TO_TELL:
         return expected
     odds = dict(_identifier().rank(text))
     best = str(max(odds, key=odds.__getitem__))

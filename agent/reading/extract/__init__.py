@@ -12,6 +12,7 @@ from agent.reading.document import Document, document
 from agent.reading.extract import data, html, markup, plain
 from agent.reading.extract.extracted import Extracted
 from agent.records import Origin
+from agent.text import clip, one_line
 
 _HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.{0,2000}?-->\s*)*<(!doctype html|html|head|body)\b", re.I | re.S)
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -54,7 +55,12 @@ def is_readable(start: bytes, name: str) -> bool:
 
 def extract(content: bytes, origin: Origin, media_type: str = "") -> Document:
     """`origin.title` is kept when the content has no title of its own."""
-    found = _read(content, origin.source, media_type)
+    try:
+        found = _read(content, origin.source, media_type)
+    except StepError:
+        raise
+    except Exception as error:  # Parsers meet every kind of broken input, and one file must not fail the others.
+        raise StepError(f"It could not be parsed ({clip(one_line(str(error)), 100)}).") from error
     result = document(
         replace(origin, title=found.title or origin.title, date=found.date or origin.date),
         found.blocks,
@@ -77,8 +83,10 @@ def _read(content: bytes, source: str, media_type: str) -> Extracted:
     if content.startswith(b"PK\x03\x04"):
         return markup.read_docx(content)
 
-    _, text = html_to_unicode(media_type or None, content)
     suffix = _MEDIA_SUFFIXES.get(media_type.partition(";")[0].strip().lower()) or PurePosixPath(name).suffix.lower()
+    # A meta tag that a text merely quotes does not give its encoding.
+    quotes_a_tag = suffix not in _HTML_SUFFIXES and re.search(rb"\A\s*[^<\s].*<meta ", content[:4096], re.DOTALL)
+    _, text = html_to_unicode(media_type or ("text/plain; charset=utf-8" if quotes_a_tag else None), content)
     if suffix in _HTML_SUFFIXES or _HTML_START.match(text):
         if len(content) > _LARGEST_HTML:
             raise StepError(f"It is larger than {_LARGEST_HTML // 10**6} MB, the limit for HTML.")

@@ -14,6 +14,7 @@ from agent.errors import StepError
 from agent.reading.document import Block
 from agent.reading.extract.extracted import Extracted
 from agent.reading.extract.structure import blocks_of
+from agent.text import clean
 
 _UNREAD_TAGS = {
     *("head", "script", "style", "noscript", "template", "svg", "iframe"),
@@ -29,6 +30,9 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _FOLDED = re.compile(r"accordion|faq|tab-?pane|answer")
 """Hidden only until the reader clicks."""
 _FOOTNOTE = re.compile(r"\s*\[?\s*(\d{1,3}|[a-z*†])\s*\]?\s*")
+
+_CONTROL_CODE = re.compile(r"(?i)&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])(?!\d)|x0*(?:[0-8bcef]|1[\da-f])(?![\da-f]));?")
+"""As a character reference. lxml reads one, and then refuses to move the text that holds it."""
 
 _MOST_TAGS = 500_000
 _MOST_TAGS_TO_SIFT = 120_000
@@ -64,7 +68,7 @@ def parse(text: str) -> HtmlElement:
     try:
         # As bytes, because lxml refuses a string that declares an encoding.
         parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-        return lxml.html.document_fromstring(re.sub("[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f]", "", text).encode(), parser)
+        return lxml.html.document_fromstring(_CONTROL_CODE.sub("", clean(text)).encode(), parser)
     except etree.ParserError:
         raise StepError("It holds no text.") from None
 

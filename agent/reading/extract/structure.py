@@ -1,7 +1,9 @@
 """Walking an HTML tree into blocks, keeping its headings, terms, lists, code, tables and links."""
 
 import re
-from urllib.parse import urldefrag, urljoin
+from pathlib import Path
+from urllib.parse import urldefrag, urljoin, urlsplit
+from urllib.request import url2pathname
 
 from lxml.html import HtmlElement
 from msgspec.structs import replace
@@ -32,6 +34,7 @@ class _Walk:
     def __init__(self, source: str) -> None:
         self.blocks: list[Block] = []
         self._source = source
+        self._base = Path(source).as_uri() if Path(source).is_absolute() else source
         self._outline = Outline()
         self._rows = tables.RowCounter()
         self._text: list[str] = []
@@ -99,11 +102,14 @@ class _Walk:
         target, text = anchor.get("href", "").strip(), " ".join(anchor.text_content().split())
         if not text or not target or target.startswith("#"):
             return None
+        is_local = self._base != self._source
         try:
-            address = urldefrag(urljoin(self._source, target)).url
+            address = urldefrag(urljoin(self._base, target)).url
         except ValueError:
             return None
-        is_followable = address.startswith(("http://", "https://", "/")) and address != self._source
+        is_file = is_local and address.startswith("file:///")
+        address = url2pathname(urlsplit(address).path) if is_file else address
+        is_followable = (is_file or address.startswith(("http://", "https://"))) and address != self._source
         return Link(one_line(text), one_line(address)) if is_followable and len(address) < 500 else None
 
     def _heading(self, element: HtmlElement) -> None:

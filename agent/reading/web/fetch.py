@@ -194,9 +194,9 @@ async def _read(response: httpx.Response) -> bytes:
     content, largest = bytearray(), _LARGEST_PAGE
     async for chunk in response.aiter_raw():
         content += unpacker.decompress(chunk, _LARGEST_PDF + 1 - len(content)) if unpacker else chunk
-        if len(content) > largest and len(content) > (
-            largest := _LARGEST_PDF if is_pdf(bytes(content[:1_100])) else largest
-        ):
+        if len(content) > _LARGEST_PAGE and is_pdf(bytes(content[:1_100])):
+            largest = _LARGEST_PDF
+        if len(content) > largest:
             raise StepError(f"The page is too large: over the limit of {largest // 10**6} MB.")
     return bytes(content)
 

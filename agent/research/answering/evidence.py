@@ -36,13 +36,14 @@ _CHAT_INSTRUCTIONS = (
 )
 _EARLIER_SHARE = 0.25
 _UNPICKED_RESULTS = 2
+_TOKENS_PER_UNPICKED = 500
 
 
 def candidates(run: Run) -> list[int]:
     """Labels, the most deserving first. Every met goal gets a passage before any gets a second."""
     state, turn = run.state, run.turn
-    met = [_ranked(step) for step in turn.observed if step.is_met]
-    unmet = [_ranked(step) for step in turn.observed if not step.is_met]
+    met = [_ranked(step, turn) for step in turn.observed if step.is_met]
+    unmet = [_ranked(step, turn) for step in turn.observed if not step.is_met]
     found = (
         _in_turns([labels[:2] for labels in met]) + _in_turns([labels[:1] for labels in unmet]) + _in_turns(met + unmet)
     )
@@ -109,14 +110,22 @@ def _plain(passage: Passage) -> Passage:
     )
 
 
-def _ranked(step: Step) -> list[int]:
+def _ranked(step: Step, turn: Turn) -> list[int]:
     """The model's picks promote passages, but are never the only way in. A weak match needs its word."""
     assert step.observation
     picks = step.note.picks if step.note else ()
     counts = step.status == "done" or (step.fell_short and step.call.tool != "calculate")
-    # Once the model has picked from a search's results, only the best of the rest are worth their tokens.
-    unpicked = _UNPICKED_RESULTS if picks and step.call.tool != "read" else None
-    return list(dict.fromkeys([*picks, *(step.observation.labels[:unpicked] if counts else ())]))
+    return list(dict.fromkeys([*picks, *(step.observation.labels[: _most_unpicked(step, turn)] if counts else ())]))
+
+
+def _most_unpicked(step: Step, turn: Turn) -> int | None:
+    """Once the model has picked, only the best of the rest are worth their tokens: the more steps, the fewer."""
+    is_read = step.call.tool == "read"
+    wants_it_all = is_read and ("#" in (step.call.input or "") or BROAD_GOAL.search(step.call.goal))
+    if wants_it_all or not (step.note and step.note.picks):
+        return None
+    share = max(turn.limits.evidence_tokens // _TOKENS_PER_UNPICKED // len(turn.observed), 1)
+    return share if is_read else min(share, _UNPICKED_RESULTS)
 
 
 def _in_turns(lists: list[list[int]]) -> list[int]:

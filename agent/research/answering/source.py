@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 
-from agent.reading.sentences import sentence_ends
+from agent.reading.sentences import sentences
 from agent.reading.words import language, names, terms
 from agent.records import Passage
 from agent.research.answering import numerals
@@ -48,8 +47,7 @@ class Source:
 
     @cached_property
     def sentences(self) -> list[str]:
-        ends = sorted({0, len(self.text), *sentence_ends(self.text)})
-        return [self.text[start:end] for start, end in pairwise(ends)]
+        return sentences(self.text)
 
     @cached_property
     def names(self) -> list[str]:

@@ -1,15 +1,18 @@
 """One planning request, and the plan that the program makes when the model gives none."""
 
 import re
+from itertools import islice
 
 from msgspec.structs import replace
 
 from agent.events import Planned, PlanRejected, Reviewed
+from agent.reading.findings import Focus
 from agent.reading.words import content_terms
 from agent.records import Call, Message
+from agent.research import budget
 from agent.research.calls import call_model
 from agent.research.planning import prompt
-from agent.research.planning.reply import MalformedError, PlanReply, Proposal, parse
+from agent.research.planning.reply import MalformedError, PlanReply, Proposal, finished_proposals, parse
 from agent.research.planning.revision import judged, revised
 from agent.research.run import Run
 from agent.state import Step
@@ -25,7 +28,17 @@ async def plan(run: Run) -> None:
         results[:] = prompt.reviewable(run, tokens)
         return prompt.messages(run, results, tokens)
 
-    said = await call_model(run, "replan" if run.turn.steps else "plan", build, schema=prompt.schema(run))
+    finished_items = 0
+
+    def on_text(draft: str) -> str:
+        nonlocal finished_items
+        if finished_items != (finished_items := draft.count("}")):
+            _read_ahead(run, draft)
+        return ""
+
+    said = await call_model(
+        run, "replan" if run.turn.steps else "plan", build, schema=prompt.schema(run), on_text=on_text
+    )
     try:
         reply = parse(said.text, run.tools, was_cut=said.cut)
     except MalformedError as fault:
@@ -52,6 +65,18 @@ def own_plan(run: Run) -> Planned:
     return Planned(
         tuple(Call(number, goal, *given) for number, given in enumerate(inputs, len(turn.steps) + 1)), by="program"
     )
+
+
+def _read_ahead(run: Run, draft: str) -> None:
+    """Only for a plan that will run as it stands, within the step limit."""
+    turn = run.turn
+    is_open_to_change = run.review_plan or turn.pace != "go" or turn.instructions or run.log.is_on_trial
+    if is_open_to_change or not run.policy.judges or any(step.dropped_by_user for step in turn.steps):
+        return
+    for proposal in islice(finished_proposals(draft, run.tools), max(budget.steps_left(turn), 0)):
+        if proposal.tool == "read" and proposal.input and proposal.goal:
+            focus = Focus(proposal.goal, turn.limits.observation_chars)
+            run.ahead.begin(run.tools["read"], proposal.input, focus, run.state)
 
 
 def _tethered(run: Run, reply: PlanReply) -> PlanReply:

@@ -10,7 +10,7 @@ from agent.reading.findings import defused
 from agent.records import Message
 from agent.research import budget, context
 from agent.research.run import Run
-from agent.state import Step, Turn
+from agent.state import State, Step, Turn
 from agent.text import clip
 from agent.tools.trust import addresses_in
 
@@ -32,6 +32,9 @@ _EXAMPLES = (
     ("When was the Eiffel Tower built?", "Eiffel Tower built"),
     ("What is the default size of the socket_buffer setting?", "socket_buffer default size"),
 )
+_MISHEARD = " The question may have been transcribed from speech, so a name in it may be misheard."
+_MORE_RESULTS = "More results follow. Give only notes now; you will plan after the last."
+_START_OVER = "No step has found what it was after. Unless a weak match settles a goal, make a new plan."
 _MOST_SMALL_STEPS = 3
 _EARLIER_SHARE = 0.2
 _MORE_RESULTS_TOKENS = 30
@@ -39,41 +42,38 @@ _MORE_RESULTS_TOKENS = 30
 
 def messages(run: Run, results: list[Step], tokens: int) -> tuple[Message, ...]:
     """`results` are the finished steps to be judged in this request."""
-    state, turn = run.state, run.turn
-    earlier = context.within(state, context.earlier_labels(state), min(int(2 * _EARLIER_SHARE * tokens), 2_000))
-    question, unjudged = context.question(turn), [step.call.number for step in turn.observed if not step.note]
+    turn = run.turn
+    unjudged = [step.call.number for step in turn.observed if not step.note]
+    is_last_review = not results or results[-1].call.number == unjudged[-1]
+    listed = (step for step in turn.steps if step.status != "dropped" or step.dropped_by_user)
+    notes = [f"{step.call.number}. {step.note.text}" for step in turn.steps if step.note and step.note.text]
     body = context.sections(
-        context.conversation(state, min(int(_EARLIER_SHARE * tokens), 1_500 if not turn.steps else 400)),
-        f"Their passages:\n{context.fenced(context.passages_text(state, earlier))}"
-        if earlier and not turn.steps
-        else "",
-        f"Today is {turn.time[:10]}. Steps left: {budget.steps_left(turn)}.\n{question}"
-        if run.policy.judges
-        else question,
-        "The question may have been transcribed from speech, so a name in it may be misheard."
-        if turn.aloud and run.policy.judges
-        else "",
-        _listed(
-            "Plan",
-            [
-                _plan_line(step, step in results)
-                for step in turn.steps
-                if step.status != "dropped" or step.dropped_by_user
-            ],
-        ),
+        *_earlier(run.state, tokens),
+        _task(run),
+        _listed("Plan", [_plan_line(step, step in results) for step in listed]),
         *map(_result, results),
-        _listed(
-            "Notes", [f"{step.call.number}. {step.note.text}" for step in turn.steps if step.note and step.note.text]
-        ),
-        "More results follow. Give only notes now; you will plan after the last."
-        if results and results[-1].call.number != unjudged[-1]
-        else "",
+        _listed("Notes", notes),
+        "" if is_last_review else _MORE_RESULTS,
         _listed("Your last reply had faults", [f"- {correction}" for correction in turn.corrections]),
-        "No step has found what it was after. Unless a weak match settles a goal, make a new plan."
-        if _nothing_worked(turn)
-        else "",
+        _START_OVER if _nothing_worked(turn) else "",
     )
     return (*_prefix(run), Message("user", body))
+
+
+def _earlier(state: State, tokens: int) -> list[str]:
+    """The conversation so far. Only the first plan needs all of it, and its passages."""
+    if state.turn.steps:
+        return [context.conversation(state, min(int(_EARLIER_SHARE * tokens), 400))]
+    labels = context.within(state, context.earlier_labels(state), min(int(2 * _EARLIER_SHARE * tokens), 2_000))
+    passages = f"Their passages:\n{context.fenced(context.passages_text(state, labels))}" if labels else ""
+    return [context.conversation(state, min(int(_EARLIER_SHARE * tokens), 1_500)), passages]
+
+
+def _task(run: Run) -> str:
+    turn, question = run.turn, context.question(run.turn)
+    if not run.policy.judges:
+        return question
+    return f"Today is {turn.time[:10]}. Steps left: {budget.steps_left(turn)}.{_MISHEARD * turn.aloud}\n{question}"
 
 
 def reviewable(run: Run, tokens: int) -> list[Step]:
@@ -144,9 +144,10 @@ def _plan_line(step: Step, under_review: bool) -> str:
         status = "result below" if under_review else "result still to come"
     status += " by the user, who does not want it" * step.dropped_by_user + " (the user's own)" * call.by_user
     status += f" (retry of {call.retries[0]})" if call.retries else ""
-    line = (
-        f"{call.number}. {status}: {call.tool} {json.dumps(call.input and clip(call.input, 200), ensure_ascii=False)}"
-    )
+    line = f"{call.number}. {status}: {call.tool}"
+    if under_review and step.observation and f"read {call.input}#" in step.observation.text:  # Its cut mark names it.
+        return line
+    line += f" {json.dumps(call.input and clip(call.input, 200), ensure_ascii=False)}"
     return line if under_review else f"{line} for: {call.goal}"
 
 

@@ -1,7 +1,9 @@
 """Reading the model's planning reply. Whatever is wrong with it becomes a short correction, never a crash."""
 
 import json
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
 import json_repair
@@ -52,6 +54,13 @@ def parse(text: str, tools: Collection[str], *, was_cut: bool) -> PlanReply:
     notes = reply.get("notes")
     notes = [_note(note) for note in notes if isinstance(note, dict)] if isinstance(notes, list) else []
     return PlanReply(tuple(filter(None, notes)), tuple(proposals), tuple(corrections), reply.get("chat") is True)
+
+
+def finished_proposals(draft: str, tools: Collection[str]) -> Iterator[Proposal]:
+    """The sound items of `next` in a reply that is still being written."""
+    for item in re.findall(r"\{[^{}]*\}", draft.partition('"next"')[2].partition('"notes"')[0]):
+        with suppress(ValueError, RecursionError, MalformedError):
+            yield _proposal(json.loads(item), tools)
 
 
 def _json_object(text: str, was_cut: bool) -> dict[str, Any]:
