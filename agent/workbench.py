@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack
+from functools import cache
 from pathlib import Path
 
 from agent.errors import CitewalkError
@@ -110,7 +111,11 @@ class Workbench:
 
 
 def _load_reranker(watcher: Watcher) -> Scorer:
-    folder = store.obtain(RERANKER, watcher)
+    return _reranker_in(store.obtain(RERANKER, watcher))
+
+
+@cache  # Loading it anew for each session would leave memory behind every time.
+def _reranker_in(folder: Path) -> Scorer:
     from agent.models.reranker import Reranker
 
     try:

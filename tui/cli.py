@@ -137,7 +137,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
 def _add_voice_settings(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("voice settings, for the app").add_argument
     add("--voice", action="store_true", default=None, help="start in voice mode; F2 turns it on and off")
-    add("--tap-to-talk", action="store_true", default=None, help="listen only between two presses of F8")
+    add("--tap-to-talk", action="store_true", default=None, help="listen only between two presses of F9")
     add("--recogniser", metavar="MODEL", help="Whisper tiny, base (default), small, medium, or a faster-whisper folder")
     add("--language", metavar="CODE", help="the one that you speak, such as en; by default it is detected")
     add("--voices", action="append", metavar="NAME-or-FILE", help="a Piper voice; repeatable, one for each language")

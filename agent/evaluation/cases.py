@@ -37,7 +37,7 @@ class Case(Record, frozen=True):
 def read_cases(path: Path) -> list[Case]:
     try:
         text = _text(path)
-        is_json = re.match(r"\s*(\{|\[\s*[{\]])", text)
+        is_json = path.suffix.lower() in (".json", ".jsonl") or re.match(r"\s*(\{|\[\s*[{\]])", text)
         if not (cases := [_case(*row) for row in (_json_rows if is_json else _table_rows)(text)]):
             raise ValueError("it holds no question")
     except OSError as error:
@@ -55,7 +55,7 @@ def _text(path: Path) -> str:
     _, text = html_to_unicode("text/plain; charset=utf-8", content)  # A byte order mark overrules that.
     if "\ufffd" in text and "\ufffd".encode() not in content:
         raise ValueError('it is not text in UTF-8. In a spreadsheet, save it as "CSV UTF-8"')
-    return clean(text)
+    return re.sub(r"\A\s*```\w*(?=\n)|(?<=\n)```\s*\Z", "", clean(text))  # As copied from a chat.
 
 
 def _json_rows(text: str) -> Iterator[Row]:

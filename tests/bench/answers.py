@@ -1,6 +1,6 @@
 """How often the tiny model answers rightly, from the right file, over real manuals.
 
-    python -m tests.bench.answers tests/bench/questions/postgresql.jsonl --docs FOLDER
+    python -m tests.bench answers tests/bench/questions/postgresql.jsonl --docs FOLDER
 
 A question with no `answers` is one that the manuals cannot answer. The questions are model-written.
 """
@@ -48,10 +48,10 @@ async def measure(cases, options):
     print(f"{dict(grades)} of {len(cases)}; {seconds / len(cases):.1f} s a question")
 
 
-if __name__ == "__main__":
+def main(argv):
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("questions", type=Path)
     parser.add_argument("--docs", action="append", required=True)
     parser.add_argument("--model", default="local:tiny")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(argv)
     asyncio.run(measure(lines_of(arguments.questions), arguments))

@@ -1,13 +1,12 @@
 """How often the sentence check withholds a supported claim, and how often it lets a planted fault through.
 
-python -m tests.bench.check DATA_FOLDER/expertqa/dev.jsonl
+python -m tests.bench check DATA_FOLDER/expertqa/dev.jsonl
 
 The claims, their passages and their labels are ExpertQA's (Malaviya et al., 2024).
 """
 
 import random
 import re
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -25,7 +24,8 @@ def changed_number(claim, evidence, chance):
     return claim[: found.start() + 3] + str(chance.choice(others)) + claim[found.end() + 3 :]
 
 
-def main(path):
+def main(argv):
+    path = Path(argv[0], "expertqa", "dev.jsonl")
     chance, tally = random.Random(0), Counter()
     for case in (case for case in lines_of(path) if case["label"] == "Complete"):
         passages, claim = dict(enumerate(case["evidence"], 1)), without_marks(case["claim"]).strip().rstrip(".")
@@ -52,7 +52,3 @@ def main(path):
                     tally[f"{kind}, let through"] += 1
                     print(f"let through: {faulty[:200]}")
     print(*(f"{name}: {number}" for name, number in sorted(tally.items())), sep="\n")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

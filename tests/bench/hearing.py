@@ -45,7 +45,7 @@ async def heard(recogniser, sound):
     return transcript.text
 
 
-def main(argv=None):
+def main(argv):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     recogniser, total, errors = Recogniser("base", "auto", Quiet()), Counter(), Counter()
@@ -61,7 +61,3 @@ def main(argv=None):
         print(
             f"{group}: {count} words, citewalk {errors['citewalk', group] / count:.1%}, stock {errors['stock', group] / count:.1%}"
         )
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """How often an observation keeps the answer, on public labelled data.
 
-    python -m tests.bench.reading DATA_FOLDER [--half tuning|held-out] [--sample N] [--words-only]
+    python -m tests.bench reading DATA_FOLDER [--half tuning|held-out] [--sample N] [--words-only]
 
 DATA_FOLDER holds `newwiki`, `xquad` and `wtq`, as docs/benchmarks.md describes.
 """
@@ -65,14 +65,14 @@ def measure(name, files, questions, chars, scorer, options):
     print(f"{name:<14} {chars:>5} chars  {share:5.1f}% of {len(questions):>4}  median {median:4.0f} ms", flush=True)
 
 
-def main():
+def main(argv):
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--half", choices=["tuning", "held-out"], default="held-out")
-    parser.add_argument("--sample", type=int, default=600)
+    parser.add_argument("--sample", type=int, default=500)
     parser.add_argument("--words-only", action="store_true")
     parser.add_argument("--only", default="", help="a part of a set's name")
-    options = parser.parse_args()
+    options = parser.parse_args(argv)
     scorer = None if options.words_only else Reranker(store.obtain(catalogue.RERANKER, Quiet()))
     newwiki, wtq = options.data / "newwiki", options.data / "wtq"
     sets = [
@@ -84,7 +84,3 @@ def main():
     for name, files, folder, chars in sets:
         if options.only in name:
             measure(name, files, lines_of(folder / "questions.jsonl"), chars, scorer, options)
-
-
-if __name__ == "__main__":
-    main()

@@ -137,7 +137,7 @@ def measure(agent, cases, *, is_timed=True):
     }
 
 
-def main(argv=None):
+def main(argv):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--questions", type=Path, default=QUESTIONS / "pages.jsonl")
     parser.add_argument("--pages", type=int, nargs="+", default=[3, 6, 15])
@@ -163,7 +163,3 @@ def main(argv=None):
                 for name in ("tokens", "seconds")
             )
             print(f"{pages} pages: citewalk takes {' and '.join(ratios)} of the best peer at each")
-
-
-if __name__ == "__main__":
-    main()

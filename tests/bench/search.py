@@ -1,6 +1,6 @@
 """How often `citewalk search --docs` shows the fact within 2,000 characters, and how long a warm search takes.
 
-python -m tests.bench.search tests/bench/questions/manuals.jsonl --docs FOLDER --docs FOLDER
+python -m tests.bench search tests/bench/questions/manuals.jsonl --docs FOLDER --docs FOLDER
 """
 
 import argparse
@@ -32,9 +32,9 @@ async def measure(cases, docs):
     print(f"{kept} of {len(cases)}; median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s")
 
 
-if __name__ == "__main__":
+def main(argv):
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("questions", type=Path)
     parser.add_argument("--docs", action="append", required=True)
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(argv)
     asyncio.run(measure([case for case in lines_of(arguments.questions) if "facts" in case], arguments.docs))

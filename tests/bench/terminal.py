@@ -1,6 +1,6 @@
 """The app's speed in a pty: first frame, replay seeks, typing while an answer streams, and idle CPU.
 
-python -m tests.bench.terminal
+python -m tests.bench terminal
 
 A latency runs from writing a key to reading the bytes that show it. POSIX only.
 """
@@ -97,7 +97,7 @@ def typing(model, command, label):
         )
 
 
-def main():
+def main(_argv):
     with tempfile.TemporaryDirectory() as home, ModelServer() as model:
         os.environ["CITEWALK_HOME"] = home
         (docs := Path(home, "skerry.md")).write_text(SENTENCE)
@@ -115,7 +115,3 @@ def main():
         journal.append(*read_events(Path(one_run)) * 50)
         journal.close()
         typing(model, [CITEWALK, "resume", journal.path.stem, *options], "after 50 questions")
-
-
-if __name__ == "__main__":
-    main()

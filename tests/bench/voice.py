@@ -93,7 +93,7 @@ def converse(assistant, turns):
     return replies[1:], stops[1:]
 
 
-def main(argv=None):
+def main(argv):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=20)
     parser.add_argument("--alone", action="store_true", help="without pipecat")
@@ -110,7 +110,3 @@ def main(argv=None):
             )
     if not arguments.alone:
         print(f"citewalk takes {medians[0] / medians[1]:.2f} of pipecat's time")
-
-
-if __name__ == "__main__":
-    main()

@@ -25,7 +25,8 @@ class Terminal:
         began, seen = time.perf_counter(), b""
         os.write(self.descriptor, keys.encode())
         while not re.search(pattern.encode(), seen):
-            assert select.select([self.descriptor], [], [], 60)[0], f"{pattern} never appeared"
+            left = began + 60 - time.perf_counter()
+            assert left > 0 and select.select([self.descriptor], [], [], left)[0], f"{pattern} never appeared"
             seen = seen[-200:] + os.read(self.descriptor, 1 << 16)
         return time.perf_counter() - began
 

@@ -19,7 +19,7 @@ STORY = [
     "Nobody in the village could remember a night without that light.",
     "Her last words were always about purple elephants.",
 ]
-F1, F8, ESCAPE = "\x1bOP", "\x1b[19~", "\x1b"
+F1, F9, ESCAPE = "\x1bOP", "\x1b[20~", "\x1b"
 
 
 @pytest.fixture
@@ -187,8 +187,8 @@ def test_silence_hum_and_noise_start_no_turn(rig, model, options):
 def test_with_tap_to_talk_only_what_lies_between_two_taps_is_heard(rig, options):
     with talking(*options, "--tap-to-talk") as terminal:
         rig.say(spoken("This is only the television talking."), 1.5)
-        terminal.press(F8)
+        terminal.press(F9)
         rig.say(spoken("Are you there?"), 2.5, spoken("Tell me a story."), 0.2)
         assert not recorded()
-        terminal.press(F8)
+        terminal.press(F9)
         assert wait_until(questions) == ["are you there tell me a story"]

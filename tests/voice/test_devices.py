@@ -104,7 +104,7 @@ def test_an_answer_in_a_language_with_no_voice_says_so(rig, model, options):
     model.answers = ["Habari za asubuhi, natumaini kwamba unaendelea vizuri sana leo."]
     with talking(*options) as terminal:
         began = time.monotonic()
-        terminal.press("Hello?\r")
+        terminal.press("Habari yako rafiki yangu, unaendeleaje leo?\r")
         wait_until(lambda: b"no voice for Swahili" in terminal.output)
         assert not rig.speaker.sounds(began)
 

@@ -37,7 +37,7 @@ class ResearchScreen(BoardScreen):
         Binding("ctrl+n", "answer_now", "Answer now", id="answer_now"),
         Binding("f5", "carry_on", "Continue", id="continue"),
         Binding("f2", "voice", "Voice", id="voice"),
-        Binding("f8", "tap", "Tap to talk", id="tap_to_talk"),
+        Binding("f9", "tap", "Tap to talk", id="tap_to_talk"),
         Binding("ctrl+t", "edit_plan", "Edit plan", id="edit_plan"),
         Binding("ctrl+r", "app.replay", "Replay", id="replay"),
         Binding("ctrl+o", "app.sessions", "Sessions", id="sessions"),
@@ -252,7 +252,7 @@ class ResearchScreen(BoardScreen):
 
     def _draw_voice(self) -> None:
         """It changes many times a second, so it is drawn without the panes."""
-        tap_key = self.session.settings.keys.get("tap_to_talk", "f8").capitalize()
+        tap_key = self.session.settings.keys.get("tap_to_talk", "f9").capitalize()
         self._voice_bar.show(self.voice.status, next(reversed(self.session.state.turns), None), tap_key)
         offered = {action for action in _COMING_AND_GOING if self.check_action(action, ())}
         if offered != self._offered:

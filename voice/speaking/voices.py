@@ -31,7 +31,7 @@ _SHORT_OPENING = regex.compile(r"^\s*\p{Lu}[a-z]{1,2} ")
 _OTHER_SCRIPT = regex.compile(r"(?!\p{Latin})\p{L}")
 _FEWEST_WORDS_TO_TELL = 3
 _FEWEST_SIGNS_TO_TELL = 6
-_SURE = 0.8
+_CLEARLY = 10
 
 
 class Voices:
@@ -69,12 +69,12 @@ class Voices:
 
 def language_of(text: str, expected: str) -> str:
     """Names and jargon mislead, so the `expected` language stands unless the text is clearly in another."""
-    text = _NAME_OR_CODE.sub("", _SHORT_OPENING.sub(lambda word: word[0].lower(), _NAME_WITH_PARTICLES.sub("", text)))
-    if len(text.split()) < _FEWEST_WORDS_TO_TELL and len(_OTHER_SCRIPT.findall(text)) < _FEWEST_SIGNS_TO_TELL:
+    opened = _SHORT_OPENING.sub(lambda word: word[0].lower(), _NAME_WITH_PARTICLES.sub("", text))
+    common = _NAME_OR_CODE.sub("", opened)
+    if len(common.split()) < _FEWEST_WORDS_TO_TELL and len(_OTHER_SCRIPT.findall(common)) < _FEWEST_SIGNS_TO_TELL:
         return expected
-    odds = dict(_identifier().rank(text))
-    best = str(max(odds, key=odds.__getitem__))
-    return best if odds[best] > _SURE or odds[best] > 50 * odds.get(expected, 0) else expected
+    best, odds = _identifier().classify(text)[0], dict(_identifier().rank(common))
+    return str(best) if odds[best] > _CLEARLY * odds.get(expected, 0) else expected
 
 
 @cache
