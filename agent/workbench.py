@@ -35,7 +35,9 @@ _MODEL_SETTINGS = ("model", "base_url", "effort", "max_cost")
 class Workbench:
     """Keeps what is costly to set up from one question to the next."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, follows_files: bool = True) -> None:
+        """Unless it `follows_files`, they are indexed only for the first question."""
+        self._follows_files = follows_files
         self._scorer: Scorer | None = None
         self._scorer_tried = False
         self._model: Model | None = None
@@ -64,7 +66,10 @@ class Workbench:
             await together([self._connect(watcher), self.prepare_tools(watcher)])
 
     async def prepare_tools(self, watcher: Watcher) -> None:
-        await together([self.scorer(watcher), *([self._folder.refresh(watcher)] if self._folder else [])])
+        scans = (
+            [self._folder.refresh(watcher)] if self._folder and (self._follows_files or not self._folder.size) else []
+        )
+        await together([self.scorer(watcher), *scans])
 
     async def research(self, log: Log, session: str) -> None:
         SESSION.set(session)

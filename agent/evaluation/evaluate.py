@@ -40,7 +40,7 @@ class Evaluation:
         self._judge_settings = judge
         self._ledger = ledger
         self._watcher = watcher
-        self._workbench = Workbench(settings)
+        self._workbench = Workbench(settings, follows_files=False)
         self._judge: Model | None = None
         self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._failures_in_a_row = 0

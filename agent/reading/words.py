@@ -40,7 +40,7 @@ _NAME = regex.compile(r"(?<![.!?:]\W{1,3}|^\W*)\b\p{Lu}\w+|\b\p{L}\w*(?:_|\p{Lu}
 
 
 def terms(text: str) -> list[str]:
-    return [term for word in _WORD.findall(text) for term in _terms_of(word)]
+    return [term for word in _words(text) for term in _terms_of(word)]
 
 
 def unaccented(text: str) -> str:
@@ -50,7 +50,7 @@ def unaccented(text: str) -> str:
 
 def content_words(text: str) -> list[str]:
     """Without the words that any question or sentence has. An acronym such as WHO is not one of those."""
-    return [word for word in _WORD.findall(text) if word.lower() not in _STOP_WORDS or (word.isupper() and word[1:])]
+    return [word for word in _words(text) if word.lower() not in _STOP_WORDS or (word.isupper() and word[1:])]
 
 
 def content_terms(text: str) -> set[str]:
@@ -64,7 +64,7 @@ def telling_terms(text: str) -> set[str]:
 
 def names(text: str) -> list[str]:
     """Capitalised words inside a sentence, acronyms and identifiers, as written."""
-    found = _NAME.findall(text)
+    found = _NAME.findall(text, concurrent=False)
     # A capital means nothing in German, nor in a text that gives one to every word.
     if text.istitle() or text.isupper() or language(text) == "de":
         found = [name for name in found if not name.isalpha() or not (name.istitle() or text.isupper())]
@@ -78,17 +78,26 @@ def has_name(known_terms: Set[str], name: str) -> bool:
 def language(text: str) -> str:
     """A code such as `en`, or a script's name. With no sign of any other, Latin script counts as English."""
     sample = text[:4_000]
-    latin = len(regex.findall(r"\p{Latin}", sample))
+    latin = _letters(r"\p{Latin}", sample)
     if not sample.isascii():
-        letters, script = max((len(regex.findall(rf"\p{{{script}}}", sample)), script) for script in _SCRIPTS)
+        letters, script = max((_letters(rf"\p{{{script}}}", sample), script) for script in _SCRIPTS)
         if letters * 3 > latin:
             return script
-    words = Counter(_WORD.findall(sample.lower()))
+    words = Counter(_words(sample.lower()))
     votes = {code: sum(words[word] for word in known) for code, known in _FUNCTION_WORD_SETS.items()}
     votes["en"] += 1
-    accented = len(regex.findall(r"[\p{Latin}--\p{ASCII}]", sample, flags=regex.V1))
+    accented = _letters(r"[\p{Latin}--\p{ASCII}]", sample)
     best = max(votes, key=lambda code: votes[code])
     return "Latin" if best == "en" and accented * 25 > latin and accented > 2 * votes["en"] else best
+
+
+def _words(text: str) -> list[str]:
+    # By default it lets go of the interpreter at every match, which is slow when steps run side by side.
+    return _WORD.findall(text, concurrent=False)
+
+
+def _letters(kind: str, text: str) -> int:
+    return sum(map(len, regex.findall(f"{kind}+", text, flags=regex.V1, concurrent=False)))
 
 
 @lru_cache(maxsize=100_000)

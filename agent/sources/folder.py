@@ -37,9 +37,7 @@ class Folder:
 
     async def refresh(self, watcher: Watcher) -> None:
         problems = await watched(self._index.refresh, watcher)
-        self._by_file_name = {}
-        for path in self._index.files:
-            self._by_file_name.setdefault(_as_typed(path).rpartition("/")[2].casefold(), []).append(path)
+        self._by_file_name.clear()
         listed = "; ".join(f"{name} ({why.rstrip('.')})" for name, why in list(problems.items())[:_NAMED_FILES])
         listed += f"; and {len(problems) - _NAMED_FILES} more" if len(problems) > _NAMED_FILES else ""
         if not self._index.files:
@@ -59,6 +57,8 @@ class Folder:
         files = self._index.files
         ending = _as_typed(name).removeprefix("./")
         # The exact name first, then in any case. A short name beats the end of a longer path.
+        for path in () if self._by_file_name else files:
+            self._by_file_name.setdefault(_as_typed(path).rpartition("/")[2].casefold(), []).append(path)
         alike = self._by_file_name.get(ending.rpartition("/")[2].casefold(), [])
         for fold in (str, str.casefold):
             named = [path for path in alike if fold(_as_typed(files[path])) == fold(ending)]

@@ -92,13 +92,15 @@ class Index:
         """Each file's path, with its short name and a stamp that changes when the file does."""
         for root in self.roots:
             base = root if len(self.roots) == 1 and root.is_dir() else self._telling_parent(root)
-            for path in files_under(root, lambda folder, problem: problems.update({one_line(str(folder)): problem})):
-                if _CONTROL_OR_UNDECODED.search(str(path)):
-                    problems[ascii(path.name)] = "Its name holds control codes or is not valid UTF-8."
-                elif os.path.exists(path):  # noqa: PTH110 - never raises
-                    status = path.stat()
+            prefix = os.path.join(base, "")  # noqa: PTH118 - pathlib would take most of the scan's time
+            for file in files_under(root, lambda folder, problem: problems.update({one_line(str(folder)): problem})):
+                if _CONTROL_OR_UNDECODED.search(path := str(file)):
+                    problems[ascii(file.name)] = "Its name holds control codes or is not valid UTF-8."
+                    continue
+                with suppress(OSError):  # Deleted since it was listed.
+                    status = file.stat()
                     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-                    yield str(path), (path.relative_to(base).as_posix(), stamp)
+                    yield path, (path.removeprefix(prefix).replace(os.sep, "/"), stamp)
 
     def _telling_parent(self, root: Path) -> Path:
         """The nearest folder from which this root's path differs from every other's."""

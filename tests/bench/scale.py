@@ -54,7 +54,7 @@ def documents(folder, size):
 
 
 def long_run(folder, size, model):
-    goals = [" ".join(text.split()[:9]) for text in paragraphs()[: 50 * size : 5]]
+    goals = list(dict.fromkeys(" ".join(text.lower().split()[:9]) for text in paragraphs()[:1_000:5]))[: 10 * size]
     rounds = (plan(*(step("docs", goal) for goal in goals[start : start + 5])) for start in range(0, len(goals), 5))
     model.script(
         *rounds,
@@ -66,7 +66,11 @@ def long_run(folder, size, model):
     options, began = [*model.options, "--docs", folder / "notes"], time.perf_counter()
     result = run_json("ask", GOAL, *options, "--depth", "deep", "--max-steps", 100)
     yield "ask, with 10 or 100 steps", time.perf_counter() - began
-    assert len(result["steps"]) == len(goals) and result["citations"]
+    assert len(result["steps"]) == len(goals) and result["citations"], (
+        result["status"],
+        result["limit"],
+        result["answer"],
+    )
     for kind in ("md", "html", "json"):
         yield f"export it as {kind}", seconds_of("export", result["session"], "--format", kind)
     with running(CITEWALK, "resume", result["session"]) as terminal:
