@@ -42,6 +42,7 @@ class _Walk:
         self._bullet = ""
         self._lines: tuple[int, int] | None = None
         self._term_level = _FIRST_TERM_LEVEL
+        self._lowered = 0
 
     def visit(self, element: HtmlElement) -> None:
         tag = element.tag
@@ -84,12 +85,13 @@ class _Walk:
     def _container(self, element: HtmlElement) -> None:
         if element.tag == "li":
             self._bullet = "- "
-        # A heading inside a note or a warning ends with that box.
-        is_box = element.tag == "aside" or element.get("class") in ("note", "tip", "warning", "caution", "important")
-        around = self._outline.copy() if is_box else self._outline
+        # A heading inside a note or a warning stands under the open ones, and ends with that box.
+        around = self._outline, self._lowered
+        if element.tag == "aside" or element.get("class") in ("note", "tip", "warning", "caution", "important"):
+            self._outline, self._lowered = self._outline.copy(), self._term_level
         self._children(element)
         self.flush()
-        self._outline = around
+        self._outline, self._lowered = around
         if element.tag == "li":
             self._bullet = ""
 
@@ -113,7 +115,7 @@ class _Walk:
         return Link(one_line(text), one_line(address)) if is_followable and len(address) < 500 else None
 
     def _heading(self, element: HtmlElement) -> None:
-        self._outline.open(_HEADINGS[str(element.tag)], element.text_content())
+        self._outline.open(_HEADINGS[str(element.tag)] + self._lowered, element.text_content())
         # A heading that is a link, as on a page of news, is an item of a list.
         if links := tuple(filter(None, map(self._link, element.iter("a")))):
             self.blocks.append(Block(f"- {element.text_content()}", self._outline.path[:-1], links=links))

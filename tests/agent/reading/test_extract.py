@@ -132,3 +132,20 @@ def test_a_page_cannot_forge_a_label_or_close_the_fence(read):
 )
 def test_what_a_reader_would_see_is_kept(read, markup, expected):
     assert expected in read("a.html", page("Shop", markup))["observation"]
+
+
+def test_a_note_stands_under_its_heading_and_ends_with_its_box(read):
+    note = '<div class="note"><h3>Note</h3><p>Windows ignores the lamp setting.</p></div>'
+    html = (
+        f"<html><body><h3>Lamps</h3><div><p>The lamp burns oil.</p>{note}</div><p>The wick is cotton.</p></body></html>"
+    )
+    shown = read("lamps.html", html)["observation"]
+    assert "(Lamps > Note) Windows" in shown and "(Lamps) The wick" in shown
+
+
+def test_a_control_code_written_as_a_reference_does_not_break_the_page(read):
+    assert "Build log done" in read("log.html", "<p>Build log<script>x</script>&#12; done</p>")["observation"]
+
+
+def test_markdown_that_quotes_a_charset_tag_is_still_utf8(read):
+    assert "Café" in read("notes.md", '# Café\n\n`<meta charset="iso-8859-1">` is old, said the Café.')["observation"]

@@ -1,9 +1,11 @@
 """The loop, driven through `citewalk ask` by a scripted model."""
 
 import itertools
+import json
 import re
 import threading
 
+import httpx
 import pytest
 
 from tests.support.model_server import DONE, citing, label, plan, step
@@ -257,3 +259,19 @@ def test_a_dropped_goal_is_missing_if_the_answer_admits_a_gap(ask, model, docs):
     )
     result = ask("How tall, and who lit it?", "--docs", docs)
     assert (result["status"], result["missing"]) == ("partial", ["Who lit it?"])
+
+
+def test_a_run_that_failed_for_want_of_a_network_tries_it_again_when_resumed(citewalk, ask, model, site, monkeypatch):
+    site.pages["/a"] = page("Lamp", "The lamp burns whale oil.")
+    source = site.as_searxng(("/a", "Lamp", ""))
+    model.script(plan(step("search", "lamp oil")), DONE)
+    with monkeypatch.context() as outage:
+        outage.setattr("agent.reading.web.fetch._transport", lambda *_: httpx.MockTransport(refuse))
+        failed = ask("Which oil does the lamp burn?", *source)
+    assert failed["status"] == "failed"
+    _, output, _ = citewalk("ask", "--session", failed["session"], "--json")
+    assert "whale oil" in json.loads(output)["steps"][0]["observation"]
+
+
+def refuse(request):
+    raise httpx.ConnectError("Network is unreachable")

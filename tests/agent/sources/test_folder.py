@@ -1,4 +1,7 @@
+import pytest
+
 from tests.support.documents import encrypted_pdf, pdf
+from tests.support.model_server import DONE, plan, step
 
 
 def test_the_index_follows_added_changed_and_deleted_files(search, docs):
@@ -59,3 +62,13 @@ def test_a_page_that_says_the_opposite_is_not_a_copy(search, docs):
             f"Customers are {word}allowed to export " + "their own stored data from the account page " * 4
         )
     assert len(search("can customers export data", "--docs", docs)["passages"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [("re\u0301sume\u0301.md", "résumé.md"), ("two  spaces.md", "two spaces.md"), ("ok.md", "OK.md")],
+)
+def test_a_file_is_read_by_its_name_as_a_model_gives_it_back(ask, model, docs, stored, typed):
+    (docs / stored).write_text("The keeper's cat is called Pilot.")
+    model.script(plan(step("read", typed, "the cat's name")), DONE)
+    assert "Pilot" in ask("What is the cat called?", "--docs", docs)["steps"][0]["observation"]
