@@ -20,11 +20,9 @@ def remote_sources(chosen: Sequence[str], library: Library) -> list[Source]:
     fetcher = library.fetcher
     back_ends: list[engines.Engine] = []
     others: dict[str, Source] = {}
-    for entry in dict.fromkeys(chosen):
+    for entry in chosen:
         name, _, url = (part.strip() for part in entry.partition("="))
         name = name.lower()
-        if name in others:
-            raise UsageError(f"--source {name} is given twice. Choose one.")
         if name == "wikipedia" and re.fullmatch(r"[a-z-]{2,12}", url):
             others[name] = Wikipedia(library, edition=url)
             continue
