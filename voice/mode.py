@@ -1,10 +1,11 @@
 """Voice mode's switch, which is all that a front end holds. Whatever fails in it, typing goes on."""
 
 import asyncio
+import gc
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -111,8 +112,15 @@ class VoiceMode:
         with suppress(CitewalkError):  # The first question meets it again, and shows it.
             await runner.session.prepare(self)
         self.show(None)
+        _spare_the_collector()
 
     def _set(self, status: VoiceStatus | None) -> None:
         if status != self.status:
             self.status = status
             self._on_change()
+
+
+@cache
+def _spare_the_collector() -> None:
+    """A full collection would walk all that the libraries have loaded, and stall the sound for a tenth of a second."""
+    gc.freeze()
