@@ -19,6 +19,7 @@ _CLAUSE = re.compile(
     r"(?:[^\W\d]{2}[,;:!?]|\b[a-z]{4,}\.|[，。！？])(?=\s|$)|\w(?= ?[—–] )"
     rf"|(?:\S+ ){{3}}\S*\w(?= (?:{_OPENS_A_PHRASE})\b)"
 )
+_NUMBER_OR_SUFFIX = re.compile(r"^(?:Chapter )?[\d.]+\.\s+|\.(?:md|txt|rst|pdf|docx|html?|csv|tsv|json)$")
 _MOST_GOAL_WORDS = 16
 _MOST_TITLE_WORDS = 8
 _MOST_QUOTED_WORDS = 60
@@ -116,8 +117,8 @@ class Narrator:
             yield from self._once("source", "closing", filling=f", {joiner} ".join(named))
         if turn.status == "failed":
             yield from self._once("failed", "closing")
-        elif turn.status == "no_evidence" or not (self._answered or named):
-            yield from [] if self._answered else self._once("nothing", "closing")
+        elif not (self._answered or named):
+            yield from self._once("nothing", "closing")
         elif turn.status == "partial" and not self._is_quoting and not any(part.kind == "gap" for part in turn.answer):
             yield from self._once("gaps", "closing")
 
@@ -135,9 +136,7 @@ class Narrator:
 
 def _title(title: str) -> str:
     """Without its section number, the site's name or a file's suffix."""
-    own = re.split(
-        r" [|–—-] ", re.sub(r"^(?:Chapter )?[\d.]+\.\s+|\.(?:md|txt|rst|pdf|docx|html?|csv|tsv|json)$", "", title)
-    )[0]
+    own = re.split(r" [|–—-] ", _NUMBER_OR_SUFFIX.sub("", title))[0]
     return _shortened(plain(own), _MOST_TITLE_WORDS).rstrip(".")
 
 
