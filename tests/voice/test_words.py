@@ -22,6 +22,7 @@ from voice.speaking.plain import plain
         ("It is 2**10, 3×10⁸ or 1.5e-3.", "It is 2 to the power of 10, 3×10 to the power of 8 or 1.5 times 10 to the power of minus 3."),
         ("Call 555-1234 about the 747-400 on Main St. in May.", "Call 555-1234 about the 747-400 on Main St. in May."),
         ("Einstein (1879–1955) took 5 mg/kg for $1.2T.", "Einstein (18 79 to 19 55) took 5 milligrams per kilogram for 1.2 trillion dollars."),
+        ("It waits 1s on an iPhone 5s.", "It waits 1 second on an iPhone 5s."),
         ("> 50% agreed.", "more than 50% agreed."),
         ("1990. That was it.", "1990. That was it."),
         ("| Oslo [1] | 1 m |", "Oslo, 1 meter"),

@@ -24,7 +24,7 @@ from voice.mode import VoiceMode
 
 _FRAME_SECONDS = 0.05
 _CLOCK_SECONDS = 0.5
-_COMING_AND_GOING = ("stop", "pause", "carry_on", "edit_plan", "citations", "tap")
+_COMING_AND_GOING = ("stop", "pause", "carry_on", "edit_plan", "citations")
 
 
 class ResearchScreen(BoardScreen):
@@ -37,7 +37,7 @@ class ResearchScreen(BoardScreen):
         Binding("ctrl+n", "answer_now", "Answer now", id="answer_now"),
         Binding("f5", "carry_on", "Continue", id="continue"),
         Binding("f2", "voice", "Voice", id="voice"),
-        Binding("f9", "tap", "Tap to talk", id="tap_to_talk"),
+        Binding("f9", "tap", "Tap to talk", show=False, id="tap_to_talk"),
         Binding("ctrl+t", "edit_plan", "Edit plan", id="edit_plan"),
         Binding("ctrl+r", "app.replay", "Replay", id="replay"),
         Binding("ctrl+o", "app.sessions", "Sessions", id="sessions"),

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date
 
+import regex
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date
 from babel.numbers import get_currency_name
@@ -55,6 +56,9 @@ _MEASURE = re.compile(
     rf"(?<![\w.])(?P<amount>{_NUMBER})(?: |(?![a-z]\b(?!/)))(?P<unit>{_any_of(_UNITS)})(?:/(?P<per>{_any_of(_UNITS)}))?"
     r"(?![\w'’/])"
 )
+_SECONDS = regex.compile(
+    r"(?<![\w.'’]|\b(?:the|his|her|their|my|your|early|late|mid|\w*\p{Lu}\w*)[ -])\d\d?(?:\.\d+)?(?=s\b)"
+)
 _RANGE = re.compile(rf"(?<![\w.–-])({_NUMBER})( ?– ?|-)({_NUMBER})(?![\d–-])")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _ENGLISH = {
@@ -90,7 +94,7 @@ def pronounce(text: str, language: str) -> str:
     text = re.sub(r"\b\d{4}-\d\d-\d\d\b", lambda match: _date(match[0], locale), text)
     for money in (_MONEY_FIRST, _MONEY_LAST):
         text = money.sub(lambda match: _money(match, locale), text)
-    text = _MEASURE.sub(lambda match: _measure(match, locale), text)
+    text = _MEASURE.sub(lambda match: _measure(match, locale), _SECONDS.sub(r"\g<0> ", text))
     text = re.sub("(?<=\\d)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda match: f"^{match[0].translate(_SUPERSCRIPTS)}", text)
     if words := PHRASES.get(language):
         text = _RANGE.sub(lambda match: _range(match, words["to"]), text)
