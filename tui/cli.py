@@ -105,7 +105,6 @@ def _parser(command: str) -> argparse.ArgumentParser:
             add("--jobs", type=_positive, default=4, metavar="N", help="questions at once (default 4)")
             add("--limit", type=_positive, metavar="N", help="only the first N questions")
             add("--judge", metavar="MODEL", help="grade with this model, not by matching words")
-            add("--judge-url", metavar="URL", help="the judge's OpenAI-compatible server, if it has its own")
             add("--fresh", action="store_true", help="ask everything again, instead of carrying on")
             add("--json", action="store_true", help="print one JSON object")
     if command in ("read", "search"):

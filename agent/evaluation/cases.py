@@ -77,13 +77,14 @@ def _table_rows(text: str) -> Iterator[Row]:
         headers = (row for _, row in zip(range(_ROWS_ABOVE_HEADER), reader, strict=False))
         for header in headers:
             if columns := _columns(header):
-                return _below(header, columns, text.split("\n")[reader.line_num :], reader.line_num, delimiter)
+                return _below(header, columns, f"{text}\n".split("\n")[reader.line_num :], reader.line_num, delimiter)
     raise ValueError('no header with the columns "question" and "answer" was found')
 
 
 def _below(header: list[str], columns: tuple[int, int], lines: list[str], line: int, delimiter: str) -> Iterator[Row]:
     question, answer = columns
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+    # The last line is empty, so only a quotation that runs to the end takes it in.
     above, width = line, max(index for index, name in enumerate(header, 1) if name.strip())
     for row in reader:
         where, line = f"line {line + 1}", above + reader.line_num

@@ -115,7 +115,7 @@ def test_files_as_people_save_them_read_the_same(tmp_path, content):
     ("content", "cause"),
     [
         (b"question,answer\nWhy, then?,Because\n", "line 2 has more cells"),
-        (b'question,answer\nWhy?,"Because\nHow?,So\n', "line 2 is never closed"),
+        (b'question,answer\nWhy?,"Because\nHow?,So', "line 2 is never closed"),
         (b"question,answer\n\nWhy?,\n", "line 3 has no answer"),
         (b"question,answer\nHow many?,1.23E+11\n", "shortened"),
         (b"question,answer\nO\xf9?,Ici\n", "UTF-8"),

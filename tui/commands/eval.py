@@ -8,13 +8,14 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
+from agent.discovery import names_its_own_server
 from agent.errors import CitewalkError, UsageError
 from agent.evaluation.cases import read_cases
 from agent.evaluation.evaluate import Evaluation, Result
 from agent.evaluation.ledger import Ledger
 from agent.events import Progress
 from agent.records import Usage
-from agent.settings import Settings, changed, check_url, load_settings
+from agent.settings import Settings, changed, load_settings
 from agent.text import clip, count, one_line
 from tui import wording
 from tui.commands.output import Terminal, print_json, report_failure
@@ -34,7 +35,7 @@ def run(arguments: Namespace) -> int:
         terminal.show(Progress(f"Asking {count(len(cases), 'question')}", len(by_number), len(cases)))
 
     with closing(Ledger(path, settings, fresh=arguments.fresh)) as ledger:
-        evaluation = Evaluation(settings, _judge(settings, arguments), ledger, terminal)
+        evaluation = Evaluation(settings, _judge(settings, arguments.judge), ledger, terminal)
         try:
             asyncio.run(evaluation.run(cases, arguments.jobs, on_result))
         except KeyboardInterrupt:
@@ -53,15 +54,11 @@ def run(arguments: Namespace) -> int:
     return status or int(left > 0)
 
 
-def _judge(settings: Settings, arguments: Namespace) -> Settings | None:
-    """A plain name is a model on the same server as the one being graded."""
-    if not (name := arguments.judge):
-        return None
+def _judge(settings: Settings, name: str | None) -> Settings | None:
+    """A name with no provider is a model on the same server as the one being graded."""
     if name == "none":
         raise UsageError("--judge needs a model. Without the option, answers are graded by their words.")
-    url = arguments.judge_url and check_url(arguments.judge_url, "--judge-url")
-    is_plain = ":" not in name and name != "local"
-    return Settings(model=name, base_url=url or (settings.base_url if is_plain else None))
+    return Settings(model=name, base_url=None if names_its_own_server(name) else settings.base_url) if name else None
 
 
 def _line(result: Result) -> str:

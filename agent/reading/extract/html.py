@@ -79,6 +79,8 @@ def read_fragment(tree: HtmlElement, source: str) -> list[Block]:
         icon.tail = f"{icon.get('aria-label') or icon.findtext('title') or ''}{icon.tail or ''}"
     for element in [element for element in tree.iterdescendants() if _is_unread(element)]:
         element.drop_tree()
+    for line_break in tree.xpath(".//dt//br|.//h1//br|.//h2//br|.//h3//br"):  # These are taken as one line of text.
+        line_break.tail = f" {line_break.tail or ''}"
     for element in tree.iter("sup", "del", "s", "strike"):
         _spell_out(element)
     return blocks_of(tree, source)

@@ -149,3 +149,8 @@ def test_a_control_code_written_as_a_reference_does_not_break_the_page(read):
 
 def test_markdown_that_quotes_a_charset_tag_is_still_utf8(read):
     assert "Café" in read("notes.md", '# Café\n\n`<meta charset="iso-8859-1">` is old, said the Café.')["observation"]
+
+
+def test_a_line_break_in_a_term_keeps_its_words_apart(read):
+    html = "<html><body><dl><dt>-s<br>--schema-only</dt><dd>Dump only the definitions.</dd></dl></body></html>"
+    assert "(-s --schema-only)" in read("options.html", html)["observation"]
