@@ -84,7 +84,7 @@ def _summary(results: list[Result], seconds: float) -> list[str]:
     )
     lines = [
         f"{count(total, 'question')}: {', '.join(shares)}",
-        f"Tokens: {wording.tokens(usage)}, or {wording.thousands(usage.tokens / total)} a question",
+        f"Tokens: {'~' * usage.estimated}{usage.tokens:,}, or {wording.thousands(usage.tokens / total)} a question",
         f"Cost: {cost}",
         f"Time: median {typical:.1f}s a question; this run took {wording.duration(seconds)}",
     ]
