@@ -56,6 +56,8 @@ class Dialogue:
         return "Thinking" if self._runner.is_running or self._replier.speaker.unfinished else "Listening"
 
     def hear(self, frame: Frame) -> None:
+        if self._turn and self._turn.done() and not self._turn.cancelled():
+            self._turn.result()  # A fault in it would otherwise leave the speech paused for ever.
         self._replier.tick()
         self._react(self._ear.feed(frame, over_playback=self._playback.is_sounding))
 

@@ -162,6 +162,7 @@ def test_a_plan_is_approved_by_voice_and_a_question_from_the_command_line_is_ans
     model.script(plan(step("docs", "ferry")), DONE, answer=citing("It costs 12 crowns", "12 crowns"))
     with talking(*options, "--review-plan", "What does the ferry cost?"):
         wait_until(lambda: any("go ahead" in event.text for event in recorded(Spoke)))
+        rig.speaker.wait_for_sound(0)
         rig.speaker.wait_for_silence(1)
         rig.say(spoken("Ahem."), 1.5, spoken("Yes, go ahead please."))
         wait_until(lambda: any("12 crowns" in event.text for event in recorded(Spoke)), 20)
@@ -173,6 +174,7 @@ def test_talk_behind_another_screen_is_not_heard(rig, options):
         terminal.press(F1)
         rig.say(0.5, spoken("Did you feed the cat?"), 1.5)
         terminal.press(ESCAPE)
+        time.sleep(1)
         story_begun(rig)
         assert wait_until(questions) == ["can you tell me a story"]
 

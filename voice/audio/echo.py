@@ -16,9 +16,10 @@ _LONGEST_DELAY = 20 * FRAME
 _SPECTRUM = 2**14
 _BAND = slice(200 * _SPECTRUM // RATE, 6_000 * _SPECTRUM // RATE)
 _AUDIBLE = 0.003
-_SURE_PEAK = 12
+_SURE_PEAK = 15
 _LIKELY_PEAK = 6.5
 """In standard deviations. A likely peak counts when it stays at one delay."""
+_LEAST_LIKENESS = 0.15
 _STEADY_FRAMES = 3
 _FORGET_SECONDS = 2
 _CANCELLER_BLOCK = RATE // 100
@@ -100,8 +101,17 @@ class EchoDetector:
         white[_BAND] = cross / (np.abs(cross) + 1e-9)
         match = np.abs(np.fft.irfft(white)[:_LONGEST_DELAY])
         at = int(match.argmax())
+        # Made white, the mere start or end of a sound is a click, and would match any other.
+        if _likeness(self._heard, self._played[at : at + _WINDOW]) < _LEAST_LIKENESS:
+            return 0, 0
         # Against its neighbours, since a short sound raises a whole stretch of delays.
         return _LONGEST_DELAY - at, float(match[at]) / (loudness(match[max(at - FRAME, 0) : at + FRAME]) + 1e-9)
+
+
+def _likeness(one: Samples, other: Samples) -> float:
+    """Without the bass, which small speakers lose."""
+    one, other = np.diff(one), np.diff(other)
+    return abs(float(np.mean(one * other))) / (loudness(one) * loudness(other) + 1e-12)
 
 
 def _tapered(sound: Samples) -> Samples:

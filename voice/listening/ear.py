@@ -60,6 +60,6 @@ class Ear:
 
     def close_turn(self) -> None:
         self.turns.close()
-        spoken = (transcript.language for transcript in reversed(self._transcripts.values()) if transcript.text)
+        spoken = (transcript.language for transcript in reversed(self._transcripts.values()) if transcript.is_sure)
         self._recogniser.language = next(spoken, self._recogniser.language)
         self._transcripts.clear()
