@@ -20,6 +20,7 @@ _SURE_PEAK = 15
 _LIKELY_PEAK = 6.5
 """In standard deviations. A likely peak counts when it stays at one delay."""
 _LEAST_LIKENESS = 0.15
+_COPY_LIKENESS = 0.9
 _STEADY_FRAMES = 3
 _FORGET_SECONDS = 2
 _CANCELLER_BLOCK = RATE // 100
@@ -48,6 +49,8 @@ class EchoFilter:
         self._pending, self._cleaned = self._pending[:, whole:], cleaned[FRAME:]
         self._detector.feed(heard, played)
         is_echo = self.has_echo and self._detector.may_be_echoing and not self._is_over_the_echo(heard)
+        if self.has_echo and self._detector.is_all_echo:  # The canceller leaks for a while when the delay jumps.
+            return silence(FRAME)
         return cleaned[:FRAME] if is_echo else heard
 
     def _is_over_the_echo(self, heard: Samples) -> bool:
@@ -78,6 +81,12 @@ class EchoDetector:
         """Of the frames played whose echo may be in the last one heard."""
         end = len(self._played) - self._echo_delay
         return max(map(loudness, self._played[end - _REVERBERATION : end].reshape(-1, FRAME)))
+
+    @property
+    def is_all_echo(self) -> bool:
+        """Whether the last frame heard is just a copy of one that was played."""
+        end = len(self._played) - self._delay
+        return _likeness(self._heard[-FRAME:], self._played[end - FRAME : end]) > _COPY_LIKENESS
 
     def feed(self, heard: Samples, played: Samples) -> None:
         self._heard = np.concatenate([self._heard[FRAME:], heard])
